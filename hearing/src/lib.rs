@@ -1,0 +1,1 @@
+//! Finds pitches and onsets in sound.

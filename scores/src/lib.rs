@@ -1,0 +1,1 @@
+//! Reads music and arranges it for the computer keyboard.

@@ -1,0 +1,33 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+
+export default defineConfig(
+  globalIgnores(["target"]),
+  js.configs.recommended,
+  {
+    rules: { eqeqeq: "error", "no-unused-expressions": "error", "no-var": "error", "prefer-const": "error" },
+  },
+  {
+    files: ["src/**", "extension/**"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["extension/**"],
+    languageOptions: { globals: globals.webextensions },
+  },
+  {
+    // Each page script is one function expression, which the browser is asked to call.
+    files: ["src/browser/scripts/**"],
+    languageOptions: { sourceType: "script" },
+    rules: { "no-unused-expressions": "off" },
+  },
+  {
+    // Tests and benchmarks run in Node and send functions into pages.
+    files: ["tests/**/*.{js,mjs,jsx}", "benches/**/*.{js,mjs}"],
+    languageOptions: {
+      globals: { ...globals.node, ...globals.browser },
+      parserOptions: { ecmaFeatures: { jsx: true } },
+    },
+  },
+);

@@ -1,0 +1,135 @@
+// Races our server against awaited Playwright: the same passage on the same page, timed in the page's key handler.
+
+import { randomInt } from "node:crypto";
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
+import { inTurn, median, percentile, printTable, timed } from "./figures.mjs";
+import { attached, piped, playwright } from "./keys/contenders.mjs";
+import { measure } from "./keys/measures.mjs";
+import { opening, strikes } from "./keys/passages.mjs";
+import { ensureDisplay, usage } from "./machine.mjs";
+import { readOptions, refuse, wholeNumber } from "./options.mjs";
+import { servePages } from "./pages.mjs";
+
+const HELP = `node keys.mjs [scenarios] [options]
+
+Scenarios:
+  --chords          6-key chords, 8 a second (the default)
+  --busy            those chords with every core busy
+  --animated        those chords on a page that redraws each frame
+  --melody          single notes, 8 a second
+  --flood           1,000 events a second
+  --piece FILE      the opening of a score file or a bundled piece
+  --all             every scenario that needs no file
+
+Options:
+  --attach          also race our server attached over a WebSocket
+  --seconds N       the length of a passage (5)
+  --seed N          repeat an earlier run's passages`;
+
+/** A new browser is busy starting for a while after its first page has loaded. */
+const SETTLE_MS = 1500;
+/** Small enough for one reply of any contender. */
+const EVENTS_PER_READ = 100;
+
+const flag = { type: "boolean" };
+const options = readOptions(HELP, {
+  ...Object.fromEntries(["chords", "busy", "animated", "melody", "flood", "all", "attach"].map((name) => [name, flag])),
+  piece: { type: "string" },
+  seconds: { type: "string", default: "5" },
+  seed: { type: "string", default: String(randomInt(1, 1e9)) },
+});
+const { binary, rounds } = options;
+const seconds = wholeNumber("seconds", options.seconds);
+const seed = wholeNumber("seed", options.seed);
+if (options.piece && !binary) refuse("--piece needs our binary, which arranges the music.");
+const pieceFile = options.piece && existsSync(options.piece) ? resolve(options.piece) : undefined;
+
+const random = (size, stepMs) => (round) => strikes({ seed: seed + round, seconds, size, stepMs });
+const chords = random(6, 125);
+const scenarios = {
+  chords: { title: "6-key chords, 8 a second", passage: chords },
+  busy: { title: "6-key chords, every core busy", passage: chords, spinners: availableParallelism() },
+  animated: { title: "6-key chords, animated page", passage: chords, query: "?animated" },
+  melody: { title: "Single notes, 8 a second", passage: random(1, 125) },
+  flood: { title: "1,000 events a second", passage: random(1, 2) },
+  piece: { title: options.piece, passage: () => opening({ binary, piece: pieceFile ?? options.piece, seconds }) },
+};
+
+const serverArgs = pieceFile ? ["--allow-dir", dirname(pieceFile)] : [];
+const contenders = [
+  playwright,
+  binary && piped(binary, serverArgs),
+  binary && options.attach && attached(binary, serverArgs),
+].filter(Boolean);
+
+async function takeReceived(player) {
+  const received = [];
+  for (;;) {
+    const some = await player.evaluate(`received.splice(0, ${EVENTS_PER_READ})`);
+    if (some.length === 0) return received;
+    received.push(...some);
+  }
+}
+
+async function playRound(contender, { query = "", spinners = 0 }, passage, isLast) {
+  const player = await contender.open(`${site}/keys.html${query}`);
+  const workers = Array.from({ length: spinners }, () => new Worker("for (;;);", { eval: true }));
+  try {
+    if (!(await player.evaluate("crossOriginIsolated"))) throw new Error("The page's clock is too coarse.");
+    await sleep(SETTLE_MS);
+    await player.play(strikes({ seed, seconds: 0.5, size: 6, stepMs: 125 }));
+    await takeReceived(player);
+
+    const before = player.pid && usage(player.pid);
+    const { ms } = await timed(() => player.play(passage));
+    const after = player.pid && usage(player.pid);
+    return {
+      ...measure(passage.events, await takeReceived(player)),
+      megabytes: after?.megabytes,
+      cpuPercent: (100 * (after?.cpuMs - before?.cpuMs)) / ms,
+      // A pass of its own, because capturing adds a listener that the opponent's page does not have.
+      ownReport: isLast ? await player.ownReport?.(passage) : undefined,
+    };
+  } finally {
+    await Promise.all(workers.map((worker) => worker.terminate()));
+    await player.close();
+  }
+}
+
+async function race(scenario) {
+  const results = new Map(contenders.map((contender) => [contender, []]));
+  for (let round = 0; round < rounds; round++) {
+    const passage = scenario.passage(round);
+    for (const contender of inTurn(contenders, round)) {
+      results.get(contender).push(await playRound(contender, scenario, passage, round === rounds - 1));
+    }
+  }
+
+  const all = (contender, figure) => results.get(contender).flatMap((result) => result[figure]);
+  const spread = (contender) => median(all(contender, "spreads"));
+  const jitter = (contender) => percentile(all(contender, "jitters"), 95);
+  printTable([
+    [scenario.title, "spread p50", "x tighter", "jitter p95", "x lower", "intact", "abs. error", "MB", "CPU %"],
+    ...contenders.map((contender) => [
+      contender.name,
+      ...[spread, jitter].flatMap((figure) => [figure(contender), figure(playwright) / figure(contender)]),
+      `${all(contender, "intact").filter(Boolean).length}/${rounds}`,
+      all(contender, "ownReport").at(-1)?.medianAbsoluteErrorMs,
+      Math.max(...all(contender, "megabytes")),
+      median(all(contender, "cpuPercent")),
+    ]),
+  ]);
+  if (contenders.some((contender) => all(contender, "intact").includes(false))) process.exitCode = 1;
+}
+
+await ensureDisplay();
+const site = await servePages(join(import.meta.dirname, "pages"));
+const chosen = Object.keys(scenarios).filter((name) => options[name] || (options.all && name !== "piece"));
+
+console.log(`Seed ${seed}; ${rounds} x ${seconds} s; times in ms. Intact: rounds with every event, in order.`);
+console.log("Absolute error is the median that our server reports; MB and CPU are the server's own.\n");
+for (const name of chosen.length > 0 ? chosen : ["chords"]) await race(scenarios[name]);

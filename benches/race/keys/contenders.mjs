@@ -1,0 +1,112 @@
+// Who plays. A contender is `{name, open(url)}`, and `open` gives a player in a fresh, headed browser:
+// `{play(passage), evaluate(expression), close()}`. Ours also have `pid` and `ownReport(passage)`.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import playwrightCore from "playwright-core";
+import { chromium, sandboxFlags, scratch } from "../machine.mjs";
+import { connect, textOf } from "../mcp.mjs";
+import { parseKey, toPhrases } from "./passages.mjs";
+
+/** The baseline: each call awaited, with timers set against one clock so that lateness does not add up. */
+export const playwright = {
+  name: "Playwright",
+  async open(url) {
+    const browser = await playwrightCore.chromium.launch({
+      executablePath: chromium,
+      headless: false,
+      chromiumSandbox: sandboxFlags.length === 0,
+    });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+    await page.goto(url);
+    return {
+      async play({ events }) {
+        const startMs = performance.now();
+        let shift = false;
+        for (const { atMs, type, key } of events) {
+          const { code, shifted } = parseKey(key);
+          const waitMs = Math.round(startMs + atMs - performance.now());
+          if (waitMs > 0) await sleep(waitMs);
+          if (type === "down" && shifted !== shift) {
+            shift = shifted;
+            await page.keyboard[shift ? "down" : "up"]("Shift");
+          }
+          await page.keyboard[type](code);
+        }
+        if (shift) await page.keyboard.up("Shift");
+      },
+      evaluate: (expression) => page.evaluate(expression),
+      close: () => browser.close(),
+    };
+  },
+};
+
+/** Our server, started with `args`, as a player. */
+async function openOurs(binary, args, url) {
+  const server = await connect(binary, ["serve", ...args]);
+  const call = async (tool, input) => JSON.parse(textOf(await server.call(tool, input)));
+
+  async function play({ events, score }, extra) {
+    const [tool, input] = score ? ["score_start", score] : ["playlist_start", { phrases: toPhrases(events) }];
+    const { run } = await call(tool, { ...input, ...extra, wait: true });
+    if (run.status !== "completed") throw new Error(`The run ended as ${run.status}: ${run.error}`);
+  }
+
+  await server.call("browser_open", { url });
+  return {
+    pid: server.pid,
+    play,
+    evaluate: (expression) => call("browser_eval", { expression }),
+    async ownReport(passage) {
+      await play(passage, { captureTiming: true });
+      return call("timing_read", { limit: 1 });
+    },
+    close: () => server.call("browser_close").finally(server.close),
+  };
+}
+
+/** Starts a Chromium of the kind a user would attach to. */
+async function launchDebuggable() {
+  const flags = [
+    "--remote-debugging-port=0",
+    `--user-data-dir=${mkdtempSync(join(scratch, "profile-"))}`,
+    "--window-size=1280,1000",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+  ];
+  const browser = spawn(chromium, [...flags, ...sandboxFlags, "about:blank"], { stdio: ["ignore", "ignore", "pipe"] });
+  const ended = once(browser, "exit");
+  const kill = () => browser.kill();
+  process.on("exit", kill);
+  const close = async () => {
+    process.off("exit", kill);
+    kill();
+    await ended;
+  };
+  for await (const line of createInterface({ input: browser.stderr })) {
+    const port = line.match(/DevTools listening on ws:\/\/127\.0\.0\.1:(\d+)/)?.[1];
+    if (!port) continue;
+    setImmediate(() => browser.stderr.resume());
+    return { address: `http://127.0.0.1:${port}`, close };
+  }
+  throw new Error("Chromium exited before it opened a debugging port.");
+}
+
+export const piped = (binary, args) => ({
+  name: "browser-keyboard",
+  open: (url) => openOurs(binary, ["--headed", "--browser", chromium, ...args], url),
+});
+
+export const attached = (binary, args) => ({
+  name: "browser-keyboard --attach",
+  async open(url) {
+    const browser = await launchDebuggable();
+    const player = await openOurs(binary, ["--attach", browser.address, ...args], url);
+    return { ...player, close: () => player.close().finally(browser.close) };
+  },
+});

@@ -1,0 +1,52 @@
+//! Which onset belongs to which key.
+
+use crate::Sound;
+use crate::onset::{APART_MS, Start, starts};
+
+/// How many strikes vote on the usual latency.
+const VOTERS: usize = 32;
+/// Latencies this close count as the same. A page's sound starts at the next audio buffer, so it varies by as much.
+const WOBBLE_MS: f64 = 15.0;
+
+/// When the sound of each key began, if it did within `max_latency_ms`. `key_times_ms` must rise.
+///
+/// Keys under 18 ms apart are a chord and share one onset. The latency may be longer than the time between keys, but
+/// a sound that strays from the usual latency by over half of that time is not taken for the key's.
+pub fn onsets(sound: &Sound, key_times_ms: &[f64], max_latency_ms: f64) -> Vec<Option<f64>> {
+    let chords: Vec<_> = key_times_ms.chunk_by(|key, next| next - key < APART_MS as f64).collect();
+    let strikes: Vec<f64> = chords.iter().map(|chord| chord[0]).collect();
+    let Some(latency_ms) = usual_latency(sound, &strikes, max_latency_ms) else {
+        return vec![None; key_times_ms.len()];
+    };
+
+    let onset_of = |index: usize| {
+        let strike_ms = strikes[index];
+        let halfway_to = |neighbour: &f64| strike_ms.midpoint(*neighbour) + latency_ms;
+        let from_ms = strikes[..index].last().map_or(strike_ms, halfway_to).max(strike_ms);
+        let to_ms = strikes.get(index + 1).map_or(f64::INFINITY, halfway_to).min(strike_ms + max_latency_ms);
+        let expected_ms = strike_ms + latency_ms;
+        let merit = |start: &Start| start.weight / (WOBBLE_MS + (start.at_ms - expected_ms).abs());
+        let found = starts(sound, from_ms.max(expected_ms - WOBBLE_MS), from_ms, to_ms);
+        found.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b))).map(|start| start.at_ms)
+    };
+    chords.iter().enumerate().flat_map(|(index, chord)| std::iter::repeat_n(onset_of(index), chord.len())).collect()
+}
+
+/// The delay at which the most strikes are followed by a start.
+fn usual_latency(sound: &Sound, strikes: &[f64], max_latency_ms: f64) -> Option<f64> {
+    let delays: Vec<Vec<Start>> = (strikes.iter().take(VOTERS))
+        .map(|&strike_ms| {
+            let found = starts(sound, strike_ms, strike_ms, strike_ms + max_latency_ms);
+            found.into_iter().map(|start| Start { at_ms: start.at_ms - strike_ms, ..start }).collect()
+        })
+        .collect();
+    let support = |latency_ms: f64| -> f64 {
+        let vote = |start: &Start| start.weight * (1.0 - (start.at_ms - latency_ms).abs() / WOBBLE_MS);
+        delays.iter().map(|own| own.iter().map(vote).fold(0.0, f64::max)).sum()
+    };
+    // In an even rhythm a whole step more or less fits as well, so the first strike settles it: no other precedes it.
+    let best =
+        delays.iter().flatten().map(|start| (start.at_ms, support(start.at_ms))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let earliest = delays[0].iter().map(|start| start.at_ms).find(|&latency_ms| support(latency_ms) > 0.5 * best.1);
+    Some(earliest.unwrap_or(best.0))
+}

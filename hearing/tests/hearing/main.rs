@@ -1,0 +1,6 @@
+//! The analysis, on generated signals.
+
+mod mixing;
+mod notes;
+mod onsets;
+mod studio;

@@ -1,0 +1,60 @@
+use hearing::onsets;
+
+use crate::studio::*;
+
+/// The error of each onset in a shuffled run over the keyboard, least first. A missed one is infinite.
+fn errors_ms(voice: Voice, rate: u32, step_ms: f64, hold_ms: f64, latency_ms: f64) -> Vec<f64> {
+    let mut take = Take::new(rate, 7);
+    let keys: Vec<f64> = (0..61).map(|index| 300.0 + f64::from(index) * step_ms).collect();
+    for (key_ms, midi) in keys.iter().zip(shuffled_keyboard(rate.into())) {
+        take.note(voice, midi, key_ms + latency_ms, hold_ms);
+    }
+    let mut errors: Vec<f64> = (onsets(&take.sound, &keys, 250.0).iter().zip(&keys))
+        .map(|(onset, key_ms)| onset.map_or(f64::INFINITY, |onset_ms| (onset_ms - key_ms - latency_ms).abs()))
+        .collect();
+    errors.sort_by(f64::total_cmp);
+    errors
+}
+
+#[test]
+fn separate_notes_are_timed_within_a_millisecond() {
+    for (voice, rate) in VOICES.into_iter().zip(RATES.into_iter().cycle()) {
+        let errors = errors_ms(voice, rate, 200.0, 100.0, 50.0);
+        assert!(errors[60] < 1.0, "{}: {errors:.2?}", voice.name);
+    }
+}
+
+#[test]
+fn nine_in_ten_are_timed_within_a_millisecond_over_held_notes() {
+    for (voice, rate) in VOICES.into_iter().zip(RATES.into_iter().cycle()) {
+        let errors = errors_ms(voice, rate, 150.0, 520.0, 23.4);
+        assert!(errors[54] < 1.0, "{}: {errors:.2?}", voice.name);
+    }
+}
+
+#[test]
+fn a_latency_longer_than_the_gap_between_keys_is_measured() {
+    let errors = errors_ms(PIANO, 48_000, 100.0, 60.0, 130.0);
+    assert!(errors[54] < 1.0, "{errors:.2?}");
+}
+
+#[test]
+fn a_repeated_note_is_timed_over_its_own_tail() {
+    let mut take = Take::new(48_000, 2);
+    let keys = [200.0, 450.0, 700.0, 950.0];
+    keys.iter().for_each(|key_ms| take.note(Voice { release_ms: 100.0, ..PIANO }, 57, key_ms + 10.0, 100.0));
+    for (onset, key_ms) in onsets(&take.sound, &keys, 100.0).into_iter().zip(keys) {
+        assert!(onset.is_some_and(|onset_ms| (onset_ms - key_ms - 10.0).abs() < 1.0), "{key_ms}: {onset:?}");
+    }
+}
+
+#[test]
+fn a_chord_shares_an_onset_and_a_silent_key_takes_neither_a_release_nor_the_next_note() {
+    let mut take = Take::new(48_000, 2);
+    take.note(SAWTOOTH, 60, 220.0, 110.0);
+    take.note(SAWTOOTH, 64, 220.0, 110.0);
+    take.note(SAWTOOTH, 67, 420.0, 100.0);
+    let found = onsets(&take.sound, &[200.0, 200.3, 300.0, 400.0], 250.0);
+    let rounded: Vec<_> = found.iter().map(|onset| onset.map(f64::round)).collect();
+    assert_eq!(rounded, [Some(220.0), Some(220.0), None, Some(420.0)]);
+}

@@ -1,0 +1,9 @@
+//! PNG charts, drawn with a built-in font so that they look the same everywhere.
+
+mod canvas;
+mod chart;
+mod drift;
+mod roll;
+
+pub use drift::drift_plot;
+pub(crate) use roll::piano_roll;

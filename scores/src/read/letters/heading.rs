@@ -1,0 +1,60 @@
+//! Tells words from notes. Most letters are both, so this weighs several signs.
+
+use super::Keys;
+
+/// Frequent in prose and titles; as notes they leap about in ways that no tune does.
+const COMMON_WORDS: [&str; 17] = [
+    "the", "and", "this", "that", "with", "not", "for", "from", "are", "was", "have", "by", "my", "song", "music",
+    "hello", "tempo",
+];
+/// Neighbouring letters of a word lie about an octave apart on the keyboard; quick notes mostly move by step.
+const WORD_LEAP_SEMITONES: usize = 7;
+
+/// Whether a line above the music is a title or a remark. `is_last` says that no music could follow it.
+pub(super) fn is_heading(line: &str, is_last: bool, keys: &Keys) -> bool {
+    if line.contains(':') || line.starts_with('#') || !line.chars().any(|c| keys.pitch(c).is_some()) {
+        return true;
+    }
+    let has_foreign_letter = line.chars().any(|c| c.is_alphabetic() && keys.pitch(c).is_none());
+    let is_capitalised = words(line).next().is_some_and(|word| word.starts_with(char::is_uppercase));
+    let is_title = !is_last && is_capitalised && !line.contains('|') && leaps_like_words(line, keys);
+    is_prose(line) || is_mostly_words(line) && (has_foreign_letter || is_title)
+}
+
+/// Whether a line is plainly language, even if all of its characters are notes.
+pub(super) fn is_prose(line: &str) -> bool {
+    let is_common = |word: &str| COMMON_WORDS.contains(&word.to_lowercase().as_str()) && is_word(word);
+    !line.contains(['[', '|']) && is_mostly_words(line) && words(line).any(is_common)
+}
+
+/// The tokens that have letters, without punctuation around them.
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    let is_punctuation = |c: char| !c.is_alphabetic() && !matches!(c, '[' | ']' | '|');
+    line.split([' ', '-', '_', '\''])
+        .map(move |token| token.trim_matches(is_punctuation))
+        .filter(|word| !word.is_empty())
+}
+
+fn is_mostly_words(line: &str) -> bool {
+    let (all, real) = words(line).fold((0, 0), |(all, real), word| (all + 1, real + usize::from(is_word(word))));
+    real > 0 && 2 * real >= all
+}
+
+/// In one case after its first letter, and with a vowel; or in another script.
+fn is_word(word: &str) -> bool {
+    let tail = || word.chars().skip(1);
+    let is_one_case = tail().all(char::is_lowercase) || word.chars().all(char::is_uppercase);
+    let has_vowel = word.contains(|c: char| "aeiouy".contains(c.to_ascii_lowercase()));
+    !word.is_ascii() || word.len() > 1 && is_one_case && has_vowel
+}
+
+fn leaps_like_words(line: &str, keys: &Keys) -> bool {
+    let (mut leaps, mut semitones) = (0, 0);
+    for pair in line.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphabetic)) {
+        if let Some((from, to)) = keys.pitch(pair[0].into()).zip(keys.pitch(pair[1].into())) {
+            leaps += 1;
+            semitones += from.index().abs_diff(to.index());
+        }
+    }
+    leaps >= 2 && semitones >= leaps * WORD_LEAP_SEMITONES
+}

@@ -1,0 +1,118 @@
+//! Tells what kind of music some bytes are, and reads them.
+
+mod abc;
+mod letters;
+mod midi;
+mod musicxml;
+mod notation;
+mod repeats;
+
+use std::path::Path;
+
+use engine::Phrase;
+use serde::{Deserialize, de::IgnoredAny};
+
+use crate::{Error, InlineScore, limits, music::Music, text};
+
+/// What a file holds.
+pub(crate) enum Content {
+    Music(Music),
+    Playlist(Vec<Phrase>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Midi,
+    Mxl,
+    MusicXml,
+    Json,
+    Abc,
+    Letters,
+}
+
+/// Every format but the letter sheet is known by its content. Nearly any text spells notes, so a file is taken for a
+/// letter sheet only if its name allows that.
+pub(crate) fn file(name: &str, bytes: &[u8], tune: Option<u32>) -> Result<Content, Error> {
+    check_size(bytes)?;
+    let format = match bytes {
+        [b'M', b'T', b'h', b'd', ..] | [b'R', b'I', b'F', b'F', _, _, _, _, b'R', b'M', b'I', b'D', ..] => Format::Midi,
+        [b'P', b'K', 3, 4, ..] => Format::Mxl,
+        _ => return read_text(&text::decode(bytes), &extension(name), tune),
+    };
+    check_tune(format, tune)?;
+    if format == Format::Midi { midi::read(bytes) } else { musicxml::read_compressed(bytes) }.map(Content::Music)
+}
+
+pub(crate) fn text(text: &str, tune: Option<u32>) -> Result<Content, Error> {
+    check_size(text.as_bytes())?;
+    read_text(text, "", tune)
+}
+
+fn extension(name: &str) -> String {
+    Path::new(name).extension().map_or_else(String::new, |extension| extension.to_string_lossy().to_lowercase())
+}
+
+fn check_size(bytes: &[u8]) -> Result<(), Error> {
+    if bytes.len() as u64 > limits::FILE_BYTES { Err(Error::TooLarge) } else { Ok(()) }
+}
+
+fn check_tune(format: Format, tune: Option<u32>) -> Result<(), Error> {
+    if format != Format::Abc && tune.is_some_and(|tune| tune != 1) {
+        return Err(Error::field("tune", "chooses from a book of ABC tunes, and this is not one; leave it out"));
+    }
+    Ok(())
+}
+
+fn read_text(text: &str, extension: &str, tune: Option<u32>) -> Result<Content, Error> {
+    let text = text::plain(text);
+    let format = text_format(&text, extension)?;
+    check_tune(format, tune)?;
+    match format {
+        Format::Json => return read_json(&text),
+        Format::MusicXml => musicxml::read(&text),
+        Format::Abc => abc::read(&text, tune),
+        _ => letters::read(&text),
+    }
+    .map(Content::Music)
+}
+
+fn text_format(text: &str, extension: &str) -> Result<Format, Error> {
+    const KINDS: &str = "MIDI, MusicXML, ABC, a JSON score or a letter sheet (.txt)";
+    let start = text.trim_start();
+    let in_braces = start.strip_prefix('{').map(str::trim_start);
+    let problem = match extension {
+        _ if start.is_empty() => format!("is empty; give {KINDS}"),
+        _ if start.starts_with('<') => return Ok(Format::MusicXml),
+        _ if in_braces.is_some_and(|inside| inside.starts_with('"')) => return Ok(Format::Json),
+        "mid" | "midi" | "kar" | "rmi" | "smf" => {
+            "byte 0: has no MThd header, so it is not a MIDI file; download or export it again".into()
+        }
+        "mxl" => "byte 0: is not a zip archive, so it is not compressed MusicXML; download or export it again".into(),
+        _ if text.contains('\0') => format!("is a binary file of an unknown kind; give {KINDS}"),
+        "json" => return Ok(Format::Json),
+        "xml" | "musicxml" => return Ok(Format::MusicXml),
+        _ if extension == "abc" || abc::is_abc(text) => return Ok(Format::Abc),
+        "" | "txt" | "text" | "vp" | "sheet" => return Ok(Format::Letters),
+        _ => format!("is not a kind of music that can be read; give {KINDS}"),
+    };
+    Err(Error::content(problem))
+}
+
+fn read_json(text: &str) -> Result<Content, Error> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object: a score with notes, or a playlist with phrases")]
+    struct Kind {
+        notes: Option<IgnoredAny>,
+        phrases: Option<IgnoredAny>,
+    }
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Playlist {
+        phrases: Vec<Phrase>,
+    }
+    match text::from_json(text)? {
+        Kind { notes: Some(_), .. } => text::from_json::<InlineScore>(text)?.into_music().map(Content::Music),
+        Kind { phrases: Some(_), .. } => Ok(Content::Playlist(text::from_json::<Playlist>(text)?.phrases)),
+        _ => Err(Error::content(r#"is JSON but not music; a score has "bpm" and "notes", a playlist has "phrases""#)),
+    }
+}

@@ -1,0 +1,126 @@
+//! Written bars, as MusicXML and ABC both have them, and how they are played out into notes.
+
+use std::collections::HashMap;
+
+use super::repeats::{Budget, Signs, playing_order};
+use crate::{
+    Error, Pitch,
+    music::{Beats, Music, Note},
+    tempo::Tempo,
+};
+
+/// A grace note lasts a thirty-second note, and comes before the beat so that the main note stays on it.
+pub(super) const GRACE: Beats = 0.125;
+
+/// A note head. Its times count from the start of its bar.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Written {
+    pub note: Note,
+    pub is_tied_on: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Mark {
+    Tempo {
+        bpm: f64,
+    },
+    /// Also a change of pedal, if it is down already.
+    PedalDown,
+    PedalUp,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Bar {
+    pub signs: Signs,
+    pub length: Beats,
+    /// How long it lasts if it holds not even a rest.
+    pub length_if_empty: Beats,
+    /// A tied note must come before the one that continues it.
+    pub notes: Vec<Written>,
+    pub marks: Vec<(Beats, Mark)>,
+}
+
+/// Plays bars into a [`Music`].
+pub(super) struct Player {
+    music: Music,
+    budget: Budget,
+    /// The notes that wait to be continued, by track, pitch and the instant at which they end.
+    ties: HashMap<(u16, Pitch, i64), Vec<usize>>,
+    pedal_since: Option<Beats>,
+}
+
+impl Player {
+    pub fn new(music: Music) -> Player {
+        Player { music, budget: Budget::new(), ties: HashMap::new(), pedal_since: None }
+    }
+
+    /// Where the longest thing played so far ends.
+    pub fn end(&self) -> Beats {
+        self.music.end
+    }
+
+    /// Plays `bars` from `start` with their repeats.
+    pub fn play(&mut self, bars: &[Bar], start: Beats) -> Result<(), Error> {
+        let mut beat = start;
+        // The tempo in which each bar was first reached, which a repeat or jump goes back to.
+        let mut first_bpm = vec![None; bars.len()];
+        let (mut bpm, mut next) = (None, 0);
+        self.budget.spend(1)?;
+        for index in playing_order(bars.iter().map(|bar| bar.signs).collect(), &mut self.budget)? {
+            let bar = &bars[index];
+            let restored = first_bpm[index].filter(|_| index < next && first_bpm[index] != bpm);
+            let restored = restored.map(|bpm| (0.0, Mark::Tempo { bpm }));
+            first_bpm[index] = first_bpm[index].or(bpm);
+            self.budget.spend(bar.marks.len())?;
+            for &(offset, mark) in restored.iter().chain(&bar.marks) {
+                if let Mark::Tempo { bpm: marked } = mark {
+                    bpm = Some(marked);
+                }
+                self.mark(mark, beat + offset);
+            }
+            bar.notes.iter().try_for_each(|&written| self.sound(written, beat))?;
+            beat += if bar.length > 0.0 { bar.length } else { bar.length_if_empty };
+            next = index + 1;
+        }
+        self.mark(Mark::PedalUp, beat);
+        self.music.end = self.music.end.max(beat);
+        Ok(())
+    }
+
+    fn mark(&mut self, mark: Mark, beat: Beats) {
+        if let Mark::Tempo { bpm } = mark {
+            return self.music.tempos.push(Tempo { beat, bpm });
+        }
+        self.music.pedal.extend(self.pedal_since.map(|since| since..beat));
+        self.pedal_since = matches!(mark, Mark::PedalDown).then_some(beat);
+    }
+
+    fn sound(&mut self, Written { note, is_tied_on }: Written, bar_start: Beats) -> Result<(), Error> {
+        // Divisible by every common tuplet, so that their instants fall mid-step and rounding cannot part them.
+        const STEPS_PER_BEAT: f64 = 20_160.0;
+        let note = Note { start: bar_start + note.start, end: bar_start + note.end, ..note };
+        let at = |beat: Beats| (note.track, note.pitch, (beat * STEPS_PER_BEAT).round() as i64);
+        let index = if let Some(index) = self.ties.get_mut(&at(note.start)).and_then(Vec::pop) {
+            self.budget.spend(1)?;
+            self.music.notes[index].end = note.end;
+            index
+        } else {
+            self.music.push(note)?;
+            self.music.notes.len() - 1
+        };
+        if is_tied_on {
+            self.ties.entry(at(note.end)).or_default().push(index);
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Music {
+        // Grace notes before the very first beat have no time to take but that of the notes on it.
+        let early = -self.music.notes.iter().fold(0.0, |first: Beats, note| first.min(note.start));
+        for note in self.music.notes.iter_mut().filter(|note| early > 0.0 && note.start <= 0.0) {
+            note.end = if note.start < 0.0 { note.end + early } else { note.end.max(early + GRACE) };
+            note.start += early;
+        }
+        self.music
+    }
+}

@@ -17,10 +17,10 @@ export default defineConfig(
     languageOptions: { globals: globals.webextensions },
   },
   {
-    // Each page script is one function expression, which the browser is asked to call.
+    // Page scripts are plain scripts that share the globals of an isolated world, which tsc checks.
     files: ["src/browser/scripts/**"],
     languageOptions: { sourceType: "script" },
-    rules: { "no-unused-expressions": "off" },
+    rules: { "no-unused-expressions": "off", "no-undef": "off" },
   },
   {
     // Tests and benchmarks run in Node and send functions into pages.

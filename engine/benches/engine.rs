@@ -30,7 +30,7 @@ impl Sink for Nowhere {
 /// The time reported is not the time taken: it is the worst lateness among the ten writes of a run.
 fn wake_up_error(criterion: &mut Criterion) {
     let engine = Engine::spawn(|| (), || ()).unwrap();
-    engine.aim(Arc::new(Nowhere));
+    engine.aim(Some(Arc::new(Nowhere)));
     let worst_of_a_run = || {
         let timeline = Timeline::sequence(taps(10, 2), Shortcuts::Refused).unwrap();
         engine.command(|player, now| player.start(timeline, false, now)).unwrap();

@@ -66,9 +66,10 @@ impl Engine {
         self.shared.now()
     }
 
-    /// Sends later batches to `sink`.
-    pub fn aim(&self, sink: Arc<dyn Sink>) {
-        self.shared.state.lock().sink = Some(sink);
+    /// Sends later batches to `sink`. With none, they fail.
+    pub fn aim(&self, sink: Option<Arc<dyn Sink>>) {
+        self.shared.state.lock().sink = sink;
+        self.wake();
     }
 
     /// Reads the player.

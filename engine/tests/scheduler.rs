@@ -30,7 +30,7 @@ impl Sink for Awkward {
 fn holding(code: &str) -> (Engine, Receiver<(Key, Action)>, Sender<()>) {
     let ((encoded, log), (go_on, gate)) = (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
     let engine = Engine::spawn(|| (), || ()).unwrap();
-    engine.aim(Arc::new(Awkward { encoded, go_on: gate }));
+    engine.aim(Some(Arc::new(Awkward { encoded, go_on: gate })));
     engine.command(|player, now| player.key_down(code.parse().unwrap(), 30_000, false, now)).unwrap();
     (engine, log, go_on)
 }

@@ -42,7 +42,8 @@ impl Player {
         self.keyboard.held().next().map_or(Ok(()), |stroke| Err(Refusal::Held(stroke)))
     }
 
-    fn check_no_run(&self) -> Result<(), Refusal> {
+    /// Refuses while a run owns the keyboard.
+    pub fn check_no_run(&self) -> Result<(), Refusal> {
         self.active_run().map_or(Ok(()), |id| Err(Refusal::Running(id)))
     }
 
@@ -125,21 +126,21 @@ impl Player {
         self.release_everything(RunState::Stopped, Purpose::Manual, now);
     }
 
-    /// Fails the run and releases every key, because of something outside. Returns whether that cut anything short.
-    pub fn interrupt(&mut self, cause: &str, now: Duration) -> bool {
-        let busy = self.check_idle().is_err();
-        if busy {
+    /// Like [`Player::fail`], but does nothing unless there is a run or a hold to cut short.
+    pub fn interrupt(&mut self, cause: &str, now: Duration) {
+        if self.check_idle().is_err() {
             self.fail(cause, now);
         }
-        busy
+    }
+
+    /// Whether [`Player::release_again`] would send anything.
+    pub fn has_released_since(&self, since: Duration) -> bool {
+        self.ledger.releases_since(since).next().is_some()
     }
 
     /// Sends again every release since `since`, for a page that dropped them or got them in the wrong frame.
     pub fn release_again(&mut self, since: Duration) {
-        // Keys before modifiers, as they were released.
-        let mut releases: Vec<_> = Key::all().filter_map(|key| self.ledger.release_of(key)).collect();
-        releases.retain(|&(_, due)| due >= since);
-        self.scratch.extend(releases.into_iter().rev().map(|(event, _)| event));
+        self.scratch.extend(self.ledger.releases_since(since));
         self.queue(Purpose::Rescue);
     }
 

@@ -75,8 +75,9 @@ impl Ledger {
         self.unanswered.retain(|sent| sent.due >= moment);
     }
 
-    /// The key's latest event, if that is a release.
-    pub fn release_of(&self, key: Key) -> Option<(KeyEvent, Duration)> {
-        self.latest[key.index()].filter(|(event, _)| event.action == Action::Up)
+    /// The releases since `moment` of keys that are still up, modifiers last.
+    pub fn releases_since(&self, moment: Duration) -> impl Iterator<Item = KeyEvent> {
+        let recent = self.latest.iter().rev().flatten().filter(move |&&(_, due)| due >= moment);
+        recent.map(|&(event, _)| event).filter(|event| event.action == Action::Up)
     }
 }

@@ -200,7 +200,8 @@ impl Player {
         self.queue(purpose);
     }
 
-    fn fail(&mut self, cause: &str, now: Duration) {
+    /// Fails the run, releases every key, and keeps the cause for the status.
+    pub fn fail(&mut self, cause: &str, now: Duration) {
         self.last_error = Some(cause.into());
         self.release_everything(RunState::Failed, Purpose::Rescue, now);
     }

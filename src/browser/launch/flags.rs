@@ -1,0 +1,65 @@
+//! The browser's command line.
+
+use std::{ffi::OsString, path::Path};
+
+use super::{Options, VIEWPORT};
+use crate::system;
+
+/// The height of the tab strip and the address bar.
+const TOOLBARS: u32 = 87;
+
+const ALWAYS: &[&str] = &[
+    // Keys are taken before the first paint, and sound starts without a click.
+    "--allow-pre-commit-input",
+    "--autoplay-policy=no-user-gesture-required",
+    // A covered, minimised or background page keeps its pace.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    // A page that is left is gone, and cannot come back with a key down.
+    "--disable-back-forward-cache",
+    // Nothing asks a question at start-up, or calls home.
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    "--hide-crash-restore-bubble",
+    "--disable-infobars",
+    "--test-type",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-field-trial-config",
+    "--disable-breakpad",
+    "--disable-sync",
+    "--no-pings",
+    // Nothing is shared with the user's own browser, its keyring included.
+    "--password-store=basic",
+    "--use-mock-keychain",
+];
+
+const DISABLED_FEATURES: &[&str] = &[
+    "Translate",
+    "MediaRouter",
+    "OptimizationHints",
+    "AutofillServerCommunication",
+    "NetworkTimeServiceQuerying",
+    // These hold a new page's frames and input back.
+    "PaintHolding",
+    // After a key, this puts the page's timers and our calls behind the next frame.
+    "DeferRendererTasksAfterInput",
+];
+
+pub(super) fn flags(options: &Options, headed: bool, profile: &Path) -> Vec<OsString> {
+    let mut user_data_dir = OsString::from("--user-data-dir=");
+    user_data_dir.push(profile);
+    let mut flags: Vec<String> = ALWAYS.iter().map(|&flag| flag.into()).collect();
+    flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
+    flags.push(format!("--window-size={},{}", VIEWPORT.0, VIEWPORT.1 + TOOLBARS));
+    flags.extend((!headed).then(|| "--headless".into()));
+    flags.extend(system::is_root().then(|| "--no-sandbox".into()));
+    flags.extend(options.debugging_port.map(|port| format!("--remote-debugging-port={port}")));
+    flags.extend(options.extra_flags.iter().cloned());
+    flags.into_iter().map(OsString::from).chain([user_data_dir, "about:blank".into()]).collect()
+}

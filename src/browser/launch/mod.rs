@@ -1,0 +1,134 @@
+//! Getting a connection to a browser: by starting one, or by attaching to one that is running.
+
+mod attach;
+mod desktop;
+mod executable;
+mod failure;
+mod flags;
+mod scratch;
+
+use std::{
+    fs::File,
+    io,
+    path::PathBuf,
+    process::{Command, Stdio},
+    sync::{Arc, mpsc},
+    thread,
+};
+
+pub use attach::Attach;
+pub use desktop::Desktop;
+pub use executable::Executable;
+pub use failure::LaunchError;
+pub(super) use failure::Launched;
+pub(super) use scratch::Scratch;
+use serde::{Deserialize, Serialize};
+
+use super::watcher::{Duty, Watcher};
+use crate::{
+    cdp::{self, Connection},
+    store::Name,
+    system,
+};
+
+/// The width and height of our own tabs, in CSS pixels.
+pub const VIEWPORT: (u32, u32) = (1280, 900);
+
+/// Whether to show the browser.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Window {
+    /// Visible if the user has a display.
+    #[default]
+    IfPossible,
+    Required,
+    Hidden,
+}
+
+/// Which browser to use, and how to start it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Options {
+    pub window: Window,
+    pub executable: Option<PathBuf>,
+    pub extra_flags: Vec<String>,
+    pub profile: Option<Name>,
+    pub debugging_port: Option<u16>,
+    pub attach: Option<Attach>,
+}
+
+/// How a browser was started.
+#[derive(Clone, Debug)]
+pub struct Mode {
+    pub headed: bool,
+    pub profile: Option<Name>,
+    pub attached: bool,
+}
+
+impl Options {
+    /// The mode that these options ask for. Without a display, the browser may turn out headless.
+    pub fn mode(&self) -> Mode {
+        Mode { headed: self.window != Window::Hidden, profile: self.profile.clone(), attached: self.attach.is_some() }
+    }
+
+    /// The user's desktop, refusing if a window is required and there is no display.
+    pub fn desktop(&self) -> Result<Desktop, LaunchError> {
+        Some(Desktop::find())
+            .filter(|it| it.has_display() || self.window != Window::Required)
+            .ok_or(LaunchError::NoDisplay)
+    }
+}
+
+/// A fresh connection, with what cleans up after it.
+pub(super) struct Link {
+    pub connection: Arc<Connection>,
+    pub mode: Mode,
+    pub watcher: Watcher,
+    /// Where to record held keys, for a browser that outlives us.
+    pub journal: Option<PathBuf>,
+    pub launched: Option<Launched>,
+}
+
+pub(super) async fn connect(options: &Options) -> Result<Link, LaunchError> {
+    match &options.attach {
+        Some(attach) => attach::connect(attach, options.mode()).await,
+        None => launch(options, None),
+    }
+}
+
+/// Starts a browser. Given the watcher of one that has exited, it takes over that one's temporary profile.
+pub(super) fn launch(options: &Options, watcher: Option<Watcher>) -> Result<Link, LaunchError> {
+    let executable = Executable::find(options.executable.as_deref())?;
+    let desktop = options.desktop()?;
+    let mode = Mode { headed: options.window != Window::Hidden && desktop.has_display(), ..options.mode() };
+    let mut watcher = watcher.map_or_else(|| Watcher::spawn(Scratch::create(&executable.temp_dir()?)?), Ok)?;
+    let scratch = watcher.scratch();
+    let profile = match &options.profile {
+        Some(name) => executable.profiles_dir()?.join(name.to_string()),
+        None => scratch.path().join("profile"),
+    };
+    system::create_private_dir(&profile)?;
+
+    let stderr = scratch.path().join("stderr.log");
+    let mut command = Command::new(executable.path());
+    command.args(flags::flags(options, mode.headed, &profile)).envs(desktop.variables()).envs(scratch.variables());
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&stderr)?);
+    let connection = cdp::pipe::connect(&mut command, system::favour_latency)?;
+    let pid = spawn(command).map_err(|cause| LaunchError::CannotRun { path: executable.path().into(), cause })?;
+    watcher.assign(&Duty::Kill { pid, gently: options.profile.is_some() })?;
+    let launched = Launched { executable, stderr: File::open(stderr)? };
+    Ok(Link { connection, mode, watcher, journal: None, launched: Some(launched) })
+}
+
+/// Starts the browser from a thread that hands down its scheduling, and stays to reap it.
+fn spawn(mut command: Command) -> io::Result<u32> {
+    let (report, reported) = mpsc::channel();
+    thread::Builder::new().name("browser-reaper".into()).spawn(move || {
+        system::favour_latency();
+        let child = system::in_own_group(&mut command).spawn();
+        drop(command);
+        match child {
+            Ok(mut child) => _ = (report.send(Ok(child.id())), child.wait()),
+            Err(error) => _ = report.send(Err(error)),
+        }
+    })?;
+    reported.recv().map_err(io::Error::other)?
+}

@@ -1,0 +1,54 @@
+//! The temporary folder of one browser. Its owner holds a lock in it, so a folder that can be locked is dead.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    thread,
+};
+
+use crate::system;
+
+const PREFIX: &str = "browser-keyboard-";
+const LOCK: &str = "owner.lock";
+/// Chromium puts a socket 50 bytes deep in its temporary folder, and a socket's path may have only 103.
+const LONGEST_TMPDIR: usize = 53;
+
+pub(in crate::browser) struct Scratch {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Scratch {
+    /// Makes a folder in `parent`, and sweeps away those beside it whose owner and watcher both died.
+    pub fn create(parent: &Path) -> io::Result<Scratch> {
+        let folder = system::create_private_temp_dir(parent, PREFIX)?;
+        // The lock takes its name only once it is held, so that no sweep finds it free.
+        let lock = tempfile::NamedTempFile::new_in(folder.path())?;
+        lock.as_file().lock()?;
+        let lock = lock.persist(folder.path().join(LOCK))?;
+        let parent = parent.to_owned();
+        thread::Builder::new().name("sweeper".into()).spawn(move || sweep(&parent))?;
+        Ok(Scratch { path: folder.keep(), _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Variables that make the browser leave its own litter here too.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &Path)> {
+        let names = ["BREAKPAD_DUMP_LOCATION"].into_iter();
+        names.chain((self.path.as_os_str().len() <= LONGEST_TMPDIR).then_some("TMPDIR")).map(|name| (name, self.path()))
+    }
+}
+
+fn sweep(parent: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(parent)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
+    {
+        if File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,184 @@
+//! One tab: its frames, what blocks it, and calls into its documents.
+
+mod events;
+mod frame;
+mod navigation;
+mod screen;
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+pub use frame::{Frame, World};
+pub use navigation::Loaded;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::{sync::Notify, time::timeout};
+
+use super::{Browser, Dialog, Error, Keys, Result, TabInfo, keys::Journal, launch::VIEWPORT, until};
+use crate::cdp::Session;
+
+/// The isolated world of our scripts: it shares the page's DOM but none of its variables.
+const WORLD: &str = "browser-keyboard";
+/// The function through which scripts in that world reach us.
+const BINDING: &str = "signal";
+/// How long a frame may take to answer before it is passed over: a stuck advert must not hold up the page.
+const FRAME_PATIENCE: Duration = Duration::from_secs(1);
+
+/// A tab that we have taken over.
+pub struct Tab {
+    /// The target id, which is also the id of the main frame.
+    id: String,
+    session: Session,
+    /// Whether the tab is in the user's own browser.
+    borrowed: bool,
+    keys: Arc<Keys>,
+    journal: Option<Arc<Journal>>,
+    state: Mutex<State>,
+    /// Rung when `state` changes.
+    changed: Notify,
+}
+
+/// What the tab's events have told us. It is updated before any later reply is delivered.
+#[derive(Default)]
+struct State {
+    frames: HashMap<String, Frame>,
+    /// Counts the main frame's documents.
+    document: u64,
+    /// The main frame is on its way to another document.
+    navigating: bool,
+    /// The main frame's document has yet to fire `load`.
+    loading: bool,
+    /// The latest document known to have been painted.
+    painted: Option<u64>,
+    /// The frame that is receiving keys.
+    key_frame: Option<String>,
+    dialog: Option<Dialog>,
+    crashed: bool,
+    closed: bool,
+}
+
+impl State {
+    fn obstacle(&self) -> Option<Error> {
+        match self {
+            State { closed: true, .. } => Some(Error::TabClosed),
+            State { crashed: true, .. } => Some(Error::Crashed),
+            State { dialog, .. } => dialog.clone().map(|dialog| Error::Dialog(dialog.into())),
+        }
+    }
+}
+
+impl Tab {
+    pub(super) fn take_over(browser: &Browser, session: Session, info: TabInfo) -> Arc<Tab> {
+        let main = Frame { url: info.url, ..Frame::new(&info.id, session.clone()) };
+        let tab = Arc::new(Tab {
+            state: Mutex::new(State { frames: [(info.id.clone(), main)].into(), ..State::default() }),
+            id: info.id,
+            session,
+            borrowed: browser.mode.attached,
+            keys: browser.keys.clone(),
+            journal: browser.journal.clone(),
+            changed: Notify::new(),
+        });
+        if !tab.borrowed {
+            let (width, height) = VIEWPORT;
+            let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 0, "mobile": false});
+            tab.session.send("Emulation.setDeviceMetricsOverride", metrics);
+        }
+        tab.prepare(&tab.session);
+        tab
+    }
+
+    /// Takes over a cross-site frame, which runs in another process and has a session of its own.
+    pub(super) fn adopt_frame(self: &Arc<Self>, session: Session, id: &str, parent: Option<String>) {
+        self.state.lock().frames.insert(id.into(), Frame { parent, ..Frame::new(id, session.clone()) });
+        self.prepare(&session);
+    }
+
+    /// Sets a session up. The browser takes these calls in order, so later calls need not wait for them.
+    fn prepare(self: &Arc<Self>, session: &Session) {
+        session.send("Page.enable", json!({}));
+        self.learn_frames(session);
+        session.send("Runtime.enable", json!({}));
+        session.send("Runtime.addBinding", json!({"name": BINDING, "executionContextName": WORLD}));
+        // Only a listener added before the page's own sees past `stopImmediatePropagation`.
+        let watch = json!({"source": include_str!("../scripts/watch.js"), "worldName": WORLD, "runImmediately": true});
+        session.send("Page.addScriptToEvaluateOnNewDocument", watch);
+        // Hidden pages throttle their timers, and instruments drop notes on blur.
+        session.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+        let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
+        session.send("Target.setAutoAttach", frames);
+        session.send("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    /// Takes all that is ours out of the user's tab, and detaches.
+    pub(super) async fn leave(&self, root: &Session) {
+        self.in_every_frame::<()>("() => watch.leave()", &[]).await;
+        let _ = root.run("Target.detachFromTarget", json!({"sessionId": self.session.id()})).await;
+    }
+
+    /// The target id.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The session of the main frame.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub(super) fn journal(&self) -> Option<Arc<Journal>> {
+        self.journal.clone()
+    }
+
+    pub(super) fn is_borrowed(&self) -> bool {
+        self.borrowed
+    }
+
+    /// The address of the main frame.
+    pub fn url(&self) -> String {
+        self.state.lock().frames.get(&self.id).map(|main| main.url.clone()).unwrap_or_default()
+    }
+
+    /// The dialog that is open, if any.
+    pub fn dialog(&self) -> Option<Dialog> {
+        self.state.lock().dialog.clone()
+    }
+
+    /// Runs `work`, but fails as soon as the tab closes, crashes or shows a dialog: its reply might never come.
+    pub async fn unless_blocked<T, E: From<Error>>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+        tokio::select! {
+            biased;
+            obstacle = until(&self.changed, || self.state.lock().obstacle()) => Err(obstacle.into()),
+            outcome = work => outcome,
+        }
+    }
+
+    /// Waits for the state to give an answer.
+    async fn until<T>(&self, what: &'static str, patience: Duration, check: impl Fn(&State) -> Option<T>) -> Result<T> {
+        let answer = timeout(patience, until(&self.changed, || check(&self.state.lock())));
+        self.unless_blocked(async { answer.await.map_err(|_| Error::Timeout(what)) }).await
+    }
+
+    /// The main frame, once scripts can run in it.
+    pub async fn main_frame(&self) -> Result<Frame> {
+        let ready = |state: &State| state.frames.get(&self.id).filter(|main| main.is_ready()).cloned();
+        self.until("the page's document", navigation::LOAD_PATIENCE, ready).await
+    }
+
+    /// Every frame in which scripts can run.
+    pub fn frames(&self) -> Vec<Frame> {
+        self.state.lock().frames.values().filter(|frame| frame.is_ready()).cloned().collect()
+    }
+
+    /// Calls a function in our world of every frame at once, and returns the answers of those that gave one.
+    pub async fn in_every_frame<T: serde::de::DeserializeOwned>(
+        &self,
+        function: &str,
+        values: &[Value],
+    ) -> Vec<(Frame, T)> {
+        let calls = self.frames().into_iter().map(|frame| async move {
+            let answer = timeout(FRAME_PATIENCE, frame.call(World::Ours, function, values)).await.ok()?.ok()?;
+            Some((frame, answer))
+        });
+        futures::future::join_all(calls).await.into_iter().flatten().collect()
+    }
+}

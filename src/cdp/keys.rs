@@ -1,0 +1,69 @@
+//! Key events on the wire. They take ids of their own, so that their replies need no table of pending calls.
+
+use engine::{Action, KeyEvent};
+use headless_chrome::protocol::cdp::{
+    Input::{DispatchKeyEvent, DispatchKeyEventTypeOption as Kind},
+    types::Method,
+};
+
+use super::{Error, Session, connection::Outgoing};
+
+/// Ids from here up are key events. The browser wants ids to fit a signed 32-bit integer.
+pub const FIRST_KEY_ID: u32 = 1 << 30;
+
+/// Appends one event. `timestamp`, in seconds since 1970, becomes the page's `event.timeStamp`.
+pub fn encode(event: KeyEvent, serial: u64, timestamp: Option<f64>, session_id: &str, bytes: &mut Vec<u8>) {
+    let id = FIRST_KEY_ID | serial as u32 & (FIRST_KEY_ID - 1);
+    Outgoing { id, method: DispatchKeyEvent::NAME, params: command(event, timestamp), session_id }.encode(bytes);
+}
+
+/// The serial that an answer's id stands for, given any serial not before it.
+pub fn serial_of(id: u32, latest: u64) -> u64 {
+    latest.wrapping_sub(latest.wrapping_sub(id.into()) % u64::from(FIRST_KEY_ID))
+}
+
+/// Sends one event as an ordinary call, outside the engine.
+pub fn dispatch(session: &Session, event: KeyEvent) -> impl Future<Output = Result<(), Error>> + use<> {
+    session.run(DispatchKeyEvent::NAME, serde_json::json!(command(event, None)))
+}
+
+fn command(event: KeyEvent, timestamp: Option<f64>) -> DispatchKeyEvent {
+    let KeyEvent { key, action, modifiers, repeat, silent } = event;
+    let text = key.text(modifiers).filter(|_| action == Action::Down && !silent);
+    let keypad = key.location() == 3;
+    DispatchKeyEvent {
+        Type: match (action, text) {
+            (Action::Down, Some(_)) => Kind::KeyDown,
+            (Action::Down, None) => Kind::RawKeyDown,
+            (Action::Up, _) => Kind::KeyUp,
+        },
+        modifiers: Some(modifiers.bits().into()),
+        timestamp,
+        text: text.map(Into::into),
+        unmodified_text: text.map(Into::into),
+        key_identifier: None,
+        code: Some(key.code().into()),
+        key: Some(key.value(modifiers).into()),
+        windows_virtual_key_code: Some(key.key_code().into()),
+        // With this field, Control+W would close the tab.
+        native_virtual_key_code: None,
+        auto_repeat: repeat.then_some(true),
+        is_keypad: keypad.then_some(true),
+        is_system_key: None,
+        location: Some(key.location().into()).filter(|_| !keypad),
+        commands: None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn serials_survive_the_wrap_of_ids() {
+        let wrap = u64::from(FIRST_KEY_ID);
+        assert_eq!(serial_of(FIRST_KEY_ID + 7, 9), 7);
+        assert_eq!(serial_of(2 * FIRST_KEY_ID - 1, wrap + 3), wrap - 1);
+        assert_eq!(serial_of(FIRST_KEY_ID + 2, wrap + 3), wrap + 2);
+    }
+}

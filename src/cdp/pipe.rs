@@ -1,0 +1,67 @@
+//! The transport of `--remote-debugging-pipe`: NUL-terminated JSON on two inherited pipes.
+
+use std::{
+    io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write},
+    process::Command,
+    sync::Arc,
+    thread,
+};
+
+use super::{Connection, Outlet};
+
+impl Outlet for PipeWriter {
+    fn send(&mut self, messages: &[u8]) -> io::Result<()> {
+        self.write_all(messages)
+    }
+}
+
+/// Connects to the browser that `command` will start. `on_start` runs first on the reading thread.
+///
+/// The connection closes when both the browser and `command` have let go of their ends.
+pub fn connect(command: &mut Command, on_start: fn()) -> io::Result<Arc<Connection>> {
+    let (browser_reads, we_write) = io::pipe()?;
+    let (we_read, browser_writes) = io::pipe()?;
+    // Room for the densest instant, so that a frozen browser cannot block the keyboard thread.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(&we_write, 256 * 1024);
+    hand_over(command.arg("--remote-debugging-pipe"), browser_reads, browser_writes)?;
+
+    let (connection, inbox) = Connection::new(we_write)?;
+    thread::Builder::new().name("cdp-reader".into()).spawn(move || {
+        on_start();
+        for message in BufReader::with_capacity(64 * 1024, we_read).split(0).map_while(Result::ok) {
+            inbox.receive(&message);
+        }
+    })?;
+    Ok(connection)
+}
+
+#[cfg(unix)]
+fn hand_over(command: &mut Command, reads: PipeReader, writes: PipeWriter) -> io::Result<()> {
+    use command_fds::{CommandFdExt, FdMapping};
+
+    let mappings =
+        vec![FdMapping { parent_fd: reads.into(), child_fd: 3 }, FdMapping { parent_fd: writes.into(), child_fd: 4 }];
+    command.fd_mappings(mappings).map(drop).map_err(io::Error::other)
+}
+
+/// Windows has no numbered descriptors: the browser inherits the handles and is told their values.
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "the standard library cannot mark a handle inheritable")]
+fn hand_over(command: &mut Command, reads: PipeReader, writes: PipeWriter) -> io::Result<()> {
+    use std::os::windows::io::AsRawHandle;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    let handles = [reads.as_raw_handle(), writes.as_raw_handle()];
+    for handle in handles {
+        // SAFETY: the handle is open, and owned by this function.
+        if unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) } == 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    command.arg(format!("--remote-debugging-io-pipes={},{}", handles[0] as usize, handles[1] as usize));
+    // The browser leaves its standard streams alone; parking the ends there closes ours along with `command`.
+    command.stdin(reads).stdout(writes);
+    Ok(())
+}

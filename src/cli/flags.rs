@@ -1,0 +1,62 @@
+//! An operation's arguments as command-line flags.
+
+use clap::{Arg, ArgAction, ArgMatches};
+use serde_json::Value;
+
+use crate::ops::{Arguments, Entry, catalog};
+
+/// Marks the ids of these flags, which must not clash with those of the options of every command.
+const PREFIX: &str = "field:";
+
+/// The operation with this name, which the command line's own code refers to.
+pub fn entry(name: &str) -> &'static Entry {
+    catalog::find(name).expect("commands name only operations of the catalog")
+}
+
+/// A flag for each field but those in `except`: `holdMs` becomes `--hold-ms`.
+pub fn of(entry: &Entry, except: &[&str]) -> Vec<Arg> {
+    let fields = entry.fields().filter(|(name, _)| !except.contains(&name.as_str()));
+    fields.map(|(name, schema)| flag(name, schema).required(entry.requires(name))).collect()
+}
+
+fn flag(name: &str, schema: &Value) -> Arg {
+    let long = name.chars().fold(String::new(), |mut long, letter| {
+        long.extend(letter.is_ascii_uppercase().then_some('-'));
+        long.push(if letter == '_' { '-' } else { letter.to_ascii_lowercase() });
+        long
+    });
+    let choices =
+        schema["enum"].as_array().map(|all| all.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("|"));
+    let flag = value(name, schema).long(long).help(schema["description"].as_str().unwrap_or_default().to_owned());
+    match schema["type"].as_str() {
+        Some("boolean") => flag.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL"),
+        Some("integer" | "number") => flag.value_name("N"),
+        Some("array") if schema["items"]["type"] != "object" => flag.value_name("A,B"),
+        Some("array" | "object") => flag.value_name("JSON"),
+        _ if name == "target_id" => flag.visible_alias("tab").value_name("TAB").help("An index from 0, or an id"),
+        _ => flag.value_name(choices.unwrap_or("TEXT".into())),
+    }
+}
+
+/// An argument, positional unless given a long name, whose value is read as `schema` says.
+pub fn value(name: &str, schema: &Value) -> Arg {
+    let schema = schema.clone();
+    let parser = move |text: &str| parse(text, &schema);
+    Arg::new(format!("{PREFIX}{name}")).action(ArgAction::Set).value_parser(parser).allow_negative_numbers(true)
+}
+
+fn parse(text: &str, schema: &Value) -> serde_json::Result<Value> {
+    match schema["type"].as_str() {
+        Some("string") => Ok(text.into()),
+        Some("array") if !text.starts_with('[') => text.split(',').map(|item| parse(item, &schema["items"])).collect(),
+        _ => serde_json::from_str(text),
+    }
+}
+
+/// The values of the flags that were given.
+pub fn arguments(matches: &ArgMatches) -> Arguments {
+    let given = |id: &clap::Id| {
+        Some((id.as_str().strip_prefix(PREFIX)?.into(), matches.get_one::<Value>(id.as_str())?.clone()))
+    };
+    matches.ids().filter_map(given).collect()
+}

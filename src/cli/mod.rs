@@ -1,0 +1,128 @@
+//! The command line.
+
+mod doctor;
+mod flags;
+mod play;
+mod preview;
+mod reference;
+mod serve;
+mod settings;
+mod shorthand;
+mod terminal;
+mod tools;
+
+use std::{io, process::ExitCode};
+
+use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use serde_json::Value;
+use settings::Settings;
+
+use crate::{
+    browser::watcher,
+    gateway::{Gateway, background},
+    ops::Failure,
+};
+
+type Outcome = Result<ExitCode, Failure>;
+
+/// The commands that are not operations.
+#[derive(Subcommand)]
+enum Builtin {
+    /// Serve MCP on standard input and output, or over HTTP
+    Serve(serve::Serve),
+    /// Check the browser, the display, sound and timers
+    Doctor,
+    /// Start the browser that later commands share; it stays until `stop`
+    Start,
+    /// Close that browser
+    Stop,
+    /// Print the status of that browser
+    Info,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the tool reference
+    #[command(hide = true)]
+    Reference,
+    #[command(name = watcher::COMMAND, hide = true)]
+    Watcher,
+    #[command(name = background::COMMAND, hide = true)]
+    Background,
+}
+
+fn command() -> Command {
+    let command = Command::new("browser-keyboard").subcommands([play::command(), preview::command()]);
+    let command =
+        Builtin::augment_subcommands(command).subcommands(shorthand::commands()).subcommands(tools::commands());
+    Settings::augment_args(command)
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .long_about(None)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    let matches = command().get_matches();
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let outcome = runtime.map_err(Failure::from).and_then(|runtime| {
+        let outcome = runtime.block_on(run(&matches));
+        // A read of standard input cannot be cancelled, and is not worth waiting for.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|Failure(message)| {
+        terminal::complain(&message);
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(matches: &ArgMatches) -> Outcome {
+    let settings = Settings::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    let (name, arguments) = matches.subcommand().expect("clap requires a subcommand");
+    match name {
+        play::NAME => play::run(&settings, arguments).await,
+        preview::NAME => preview::run(&settings, arguments).await,
+        _ if Builtin::has_subcommand(name) => {
+            run_builtin(Builtin::from_arg_matches(matches).unwrap_or_else(|error| error.exit()), &settings).await
+        }
+        _ => match shorthand::find(name) {
+            Some(shorthand) => shorthand.run(&settings, arguments).await,
+            None => tools::run(&settings, name, arguments).await,
+        },
+    }
+}
+
+async fn run_builtin(builtin: Builtin, settings: &Settings) -> Outcome {
+    match builtin {
+        Builtin::Serve(serve) => serve.run(settings).await?,
+        Builtin::Doctor => return doctor::run(settings).await,
+        Builtin::Start => {
+            background::start(settings.options()).await?;
+            info(settings).await?;
+        }
+        Builtin::Stop => _ = background::stop(settings.options()).await?,
+        Builtin::Info => info(settings).await?,
+        Builtin::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "browser-keyboard", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script))?;
+        }
+        Builtin::Reference => terminal::print(&reference::markdown())?,
+        Builtin::Watcher => watcher::serve().await,
+        Builtin::Background => background::serve().await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Asking how things stand starts nothing.
+async fn info(settings: &Settings) -> Result<(), Failure> {
+    let gateway =
+        if background::is_running(settings.options()).await? { settings.passing()? } else { settings.browserless()? };
+    Ok(terminal::print(&gateway.call("browser_status", Value::Null).await?.text)?)
+}
+
+/// Runs an operation whose reply is JSON.
+async fn ask<T: serde::de::DeserializeOwned>(gateway: &Gateway, name: &str, arguments: Value) -> Result<T, Failure> {
+    Ok(serde_json::from_str(&gateway.call(name, arguments).await?.text).map_err(io::Error::from)?)
+}

@@ -1,0 +1,51 @@
+//! `serve`: the MCP server.
+
+use std::{io, sync::Arc};
+
+use super::Settings;
+use crate::{
+    gateway::Gateway,
+    mcp::{self, Server, ToolSet},
+    ops::{Caller, Way},
+    system,
+};
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// Serve streamable HTTP on this loopback port
+    #[arg(long, value_name = "PORT")]
+    http: Option<u16>,
+    /// Ask HTTP clients for no token; any local user can then drive the browser
+    #[arg(long, requires = "http")]
+    no_auth: bool,
+    /// Which tools to list
+    #[arg(long, value_enum, default_value_t)]
+    tools: ToolSet,
+    /// Write the page to files after each action; always on with --tools compact
+    #[arg(long)]
+    capture: bool,
+}
+
+impl Serve {
+    pub async fn run(self, settings: &Settings) -> io::Result<()> {
+        let terminated = system::termination()?;
+        let compact = self.tools == ToolSet::Compact;
+        let caller = settings.caller(if compact { Way::Compact } else { Way::Tools })?;
+        let gateway =
+            Arc::new(Gateway::staying(Caller { capture: self.capture || compact, ..caller }, settings.options())?);
+        let server = Server { gateway: gateway.clone(), tools: self.tools };
+        // As a task it runs on the runtime's worker beside the calls that it starts, which saves each a thread hop.
+        let serving = tokio::spawn(async move {
+            match self.http {
+                Some(port) => mcp::http::serve(server, port, !self.no_auth).await,
+                None => mcp::stdio::serve(server).await,
+            }
+        });
+        let outcome = tokio::select! {
+            outcome = serving => outcome.unwrap_or_else(|panic| Err(panic.into())),
+            () = terminated => Ok(()),
+        };
+        gateway.leave().await;
+        outcome
+    }
+}

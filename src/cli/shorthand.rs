@@ -1,0 +1,103 @@
+//! The everyday browser commands, with positional arguments.
+
+use std::{fs, process::ExitCode};
+
+use clap::{ArgMatches, Command};
+use serde_json::{Value, json};
+
+use super::{Outcome, Settings, flags, tools};
+use crate::ops::{Arguments, Failure};
+
+/// A command that stands for an operation with some arguments fixed.
+pub struct Shorthand {
+    name: &'static str,
+    about: &'static str,
+    operation: &'static str,
+    /// `LABEL=field` for each positional argument; a `?` marks an optional one.
+    positionals: &'static str,
+    fixed: &'static str,
+}
+
+/// A positional argument that the command handles itself: the file to write the reply to.
+const SAVE_AS: &str = "(file)";
+/// A positional argument that is a JSON object of the operation's arguments.
+const MESSAGE: &str = "(message)";
+
+const fn shorthand(
+    name: &'static str,
+    positionals: &'static str,
+    operation: &'static str,
+    fixed: &'static str,
+    about: &'static str,
+) -> Shorthand {
+    Shorthand { name, about, operation, positionals, fixed }
+}
+
+#[rustfmt::skip]
+const SHORTHANDS: &[Shorthand] = &[
+    shorthand("tabs", "", "browser_tabs", "{}", "List the tabs"),
+    shorthand("new", "URL=open", "browser_tabs", "{}", "Open a tab"),
+    shorthand("close", "TAB=close", "browser_tabs", "{}", "Close a tab"),
+    shorthand("navigate", "TAB=target_id URL=url", "browser_navigate", "{}", "Load a URL"),
+    shorthand("wait-for", "TAB=target_id SEL=selector", "browser_wait", "{}", "Wait for an element"),
+    shorthand("wait-text", "TAB=target_id TEXT=text", "browser_wait", "{}", "Wait for text"),
+    shorthand("click", "TAB=target_id SEL=selector", "browser_click", r#"{"then_snapshot":false}"#, "Click an element"),
+    shorthand("fill", "TAB=target_id SEL=selector VALUE=text", "browser_type", "{}", "Replace a field's content"),
+    shorthand("select", "TAB=target_id SEL=selector VALUE=values", "browser_select", "{}", "Choose an option"),
+    shorthand("eval", "TAB=target_id JS=expression", "browser_eval", "{}", "Evaluate JavaScript and print its JSON"),
+    shorthand("extract", "TAB=target_id SEL=selector", "browser_extract", r#"{"format":"text"}"#, "Print an element's text"),
+    shorthand("attr", "TAB=target_id SEL=selector NAME=attribute", "browser_extract", "{}", "Print an attribute"),
+    shorthand("html", "TAB=target_id SEL?=selector", "browser_extract", r#"{"format":"html"}"#, "Print HTML"),
+    shorthand("screenshot", "TAB=target_id FILE=path", "browser_screenshot", "{}", "Save a PNG of the page"),
+    shorthand("markdown", "TAB=target_id FILE=(file)", "browser_extract", r#"{"format":"markdown"}"#, "Save the page as Markdown"),
+    shorthand("raw", "TAB=target_id JSON=(message)", "raw", "{}", r#"Send a DevTools Protocol call: {"method": ..., "params": ...}"#),
+];
+
+pub fn find(name: &str) -> Option<&'static Shorthand> {
+    SHORTHANDS.iter().find(|shorthand| shorthand.name == name)
+}
+
+pub fn commands() -> impl Iterator<Item = Command> {
+    SHORTHANDS.iter().map(|shorthand| {
+        let command = Command::new(shorthand.name).about(shorthand.about);
+        command.defer(|command| find(command.get_name()).expect("named just above").with_arguments(command))
+    })
+}
+
+impl Shorthand {
+    fn positionals(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.positionals.split_whitespace().filter_map(|positional| positional.split_once('='))
+    }
+
+    fn with_arguments(&self, command: Command) -> Command {
+        let positionals = self.positionals().map(|(label, field)| {
+            let schema = json!({"type": if field == MESSAGE { "object" } else { "string" }});
+            flags::value(field, &schema).value_name(label.trim_end_matches('?')).required(!label.ends_with('?'))
+        });
+        let taken: Vec<_> = self.positionals().map(|(_, field)| field).collect();
+        let other_flags =
+            flags::of(flags::entry(self.operation), &taken).into_iter().filter(|_| !taken.contains(&MESSAGE));
+        command.args(positionals).args(other_flags)
+    }
+
+    pub async fn run(&self, settings: &Settings, matches: &ArgMatches) -> Outcome {
+        let mut arguments: Arguments = serde_json::from_str(self.fixed).expect("the table holds JSON objects");
+        arguments.extend(flags::arguments(matches));
+        // A value with a comma in it is still one value.
+        if let Some(value) = arguments.get_mut("values") {
+            *value = json!([value.take()]);
+        }
+        if let Some(Value::Object(message)) = arguments.remove(MESSAGE) {
+            arguments.extend(message.into_iter().filter(|(field, _)| field != "id"));
+        }
+        let file = arguments.remove(SAVE_AS);
+        let reply = tools::call(settings, self.operation, arguments).await?;
+        match file.as_ref().and_then(Value::as_str) {
+            Some(file) => match fs::write(file, reply.text + "\n") {
+                Ok(()) => Ok(ExitCode::SUCCESS),
+                Err(cause) => Err(Failure(format!("cannot write {file:?}: {cause}"))),
+            },
+            None => tools::print(settings, &reply.text),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What the ways in talk to: a browser of this process's own, or one shared through a background process.
+
+pub mod background;
+mod client;
+pub mod compact;
+mod socket;
+
+use std::{io, sync::Arc};
+
+use client::Client;
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use crate::{
+    browser::launch::Options,
+    ops::{Arguments, Caller, Failure, Host, Progress, Reply},
+    store::Name,
+};
+
+#[derive(Clone)]
+enum Route {
+    Own(Arc<Host>),
+    Shared(Arc<Client>),
+}
+
+impl Route {
+    /// A named profile can be open in only one browser, so it is always reached through its background process.
+    fn to(options: Options) -> io::Result<Route> {
+        Ok(if options.profile.is_some() {
+            Route::Shared(Client::member(options)?.into())
+        } else {
+            Route::Own(Host::new(options)?)
+        })
+    }
+
+    async fn leave(&self) {
+        match self {
+            Route::Own(host) => host.close().await,
+            Route::Shared(client) => client.leave().await,
+        }
+    }
+}
+
+/// One caller's way to a browser. Making one starts nothing.
+pub struct Gateway {
+    caller: Mutex<Caller>,
+    options: Mutex<Options>,
+    route: Mutex<Route>,
+}
+
+impl Gateway {
+    /// For a process that stays while it uses the browser, which closes when the last such process leaves.
+    pub fn staying(caller: Caller, options: Options) -> io::Result<Gateway> {
+        Ok(Gateway { caller: caller.into(), route: Route::to(options.clone())?.into(), options: options.into() })
+    }
+
+    /// For one command, after which the browser lives on.
+    pub fn passing(caller: Caller, options: Options) -> io::Result<Gateway> {
+        let route = Route::Shared(Client::visitor(options.clone())?.into());
+        Ok(Gateway { caller: caller.into(), route: route.into(), options: options.into() })
+    }
+
+    /// Runs an operation. Dropping the future cancels it.
+    pub async fn call_reporting(&self, name: &str, arguments: Arguments, progress: Progress) -> Result<Reply, Failure> {
+        let (route, caller) = (self.route.lock().clone(), self.caller.lock().clone());
+        match route {
+            Route::Own(host) => host.call(caller, name, arguments, progress).await,
+            Route::Shared(client) => client.call(caller, name, arguments, progress).await,
+        }
+    }
+
+    /// Runs an operation whose progress is of no interest. `arguments` is a JSON object.
+    pub async fn call(&self, name: &str, arguments: Value) -> Result<Reply, Failure> {
+        let arguments = if let Value::Object(arguments) = arguments { arguments } else { Arguments::new() };
+        self.call_reporting(name, arguments, Arc::new(|_, _| ())).await
+    }
+
+    /// Releases this caller's keys and lets go of the browser.
+    pub async fn leave(&self) {
+        let route = self.route.lock().clone();
+        route.leave().await;
+    }
+
+    async fn switch_profile(&self, profile: Name) -> io::Result<()> {
+        let options = Options { profile: Some(profile), ..self.options.lock().clone() };
+        if *self.options.lock() != options {
+            let old = std::mem::replace(&mut *self.route.lock(), Route::to(options.clone())?);
+            *self.options.lock() = options;
+            old.leave().await;
+        }
+        Ok(())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure(error.to_string())
+    }
+}

@@ -1,0 +1,36 @@
+//! Who is calling, and what they are allowed.
+
+use engine::Shortcuts;
+use serde::{Deserialize, Serialize};
+
+use super::Files;
+
+/// How a caller reached us.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Way {
+    /// MCP tools.
+    Tools,
+    /// The `use_browser` tool.
+    Compact,
+    /// The user's own shell, where replies have no budget.
+    CommandLine,
+}
+
+/// One process's settings. They travel with each call, so processes that share a browser each keep their own.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Caller {
+    pub process: u32,
+    pub way: Way,
+    pub files: Files,
+    pub allow_shortcuts: bool,
+    pub reveal_secrets: bool,
+    /// Whether the page is written to files after each action.
+    pub capture: bool,
+}
+
+impl Caller {
+    /// Whether the engine may play keys that open shortcuts.
+    pub fn shortcuts(&self) -> Shortcuts {
+        if self.allow_shortcuts { Shortcuts::Allowed } else { Shortcuts::Refused }
+    }
+}

@@ -1,0 +1,45 @@
+//! The one list of operations.
+
+use super::{Entry, tools::*};
+
+macro_rules! catalog {
+    ($($operation:ty,)*) => {
+        static ENTRIES: [Entry; [$(stringify!($operation)),*].len()] = [$(Entry::of::<$operation>()),*];
+    };
+}
+
+catalog! {
+    session::Open,
+    session::Status,
+    session::Close,
+    screen::Screenshot,
+    screen::Click,
+
+    keys::KeyDown,
+    keys::KeyUp,
+    runs::Chord,
+    runs::SequenceStart,
+    runs::PlaylistStart,
+    runs::PlaylistAppend,
+    scores::Preview,
+    scores::Start,
+    runs::SequenceControl,
+    timing::Read,
+    keys::SequenceStop,
+    keys::ReleaseAll,
+
+    window::Show,
+    window::Hide,
+    window::Restart,
+    raw::Raw,
+}
+
+/// Every operation, in the order in which tools are listed.
+pub fn all() -> &'static [Entry] {
+    &ENTRIES
+}
+
+/// The operation with this name.
+pub fn find(name: &str) -> Option<&'static Entry> {
+    ENTRIES.iter().find(|entry| entry.name == name)
+}

@@ -1,0 +1,128 @@
+//! The browser and the keyboard that a process owns.
+
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+
+use super::Result;
+use crate::{
+    browser::{
+        Browser, Keys,
+        launch::{Options, Window},
+    },
+    piano,
+};
+
+/// How long a stop waits to hear that the page has its key-ups. Stopping answers within 50 ms whatever the page does.
+const STOP_PATIENCE: Duration = Duration::from_millis(20);
+
+/// What all calls share. Making one starts no browser and touches no file.
+pub struct Host {
+    keys: Arc<Keys>,
+    options: Mutex<Options>,
+    browser: Mutex<Option<Arc<Browser>>>,
+    /// Held while the browser starts, restarts or closes.
+    changing: tokio::sync::Mutex<()>,
+    /// Held by whatever is acting on the page, so that no run starts in the middle of it.
+    pub(super) turn: tokio::sync::Mutex<()>,
+    /// Counts stops, so that one also reaches a call that has yet to press anything.
+    pub(super) stops: AtomicU64,
+    /// The process that last pressed keys.
+    pub(super) player: AtomicU32,
+    piano: OnceCell<String>,
+}
+
+impl Host {
+    /// A host that will start its browser with these options.
+    pub fn new(options: Options) -> io::Result<Arc<Host>> {
+        let keys = Keys::new()?;
+        keys.release_on_panic();
+        Ok(Arc::new(Host {
+            keys,
+            options: options.into(),
+            browser: Mutex::default(),
+            changing: Default::default(),
+            turn: Default::default(),
+            stops: 0.into(),
+            player: 0.into(),
+            piano: OnceCell::new(),
+        }))
+    }
+
+    /// The keyboard.
+    pub fn keys(&self) -> &Arc<Keys> {
+        &self.keys
+    }
+
+    /// How the browser is, or will be, started.
+    pub fn options(&self) -> Options {
+        self.options.lock().clone()
+    }
+
+    /// The browser, if one is open.
+    pub fn browser(&self) -> Option<Arc<Browser>> {
+        self.browser.lock().clone().filter(|browser| browser.is_open())
+    }
+
+    /// The browser, started if need be.
+    pub async fn start(&self) -> Result<Arc<Browser>> {
+        let _changing = self.changing.lock().await;
+        if let Some(browser) = self.browser() {
+            return Ok(browser);
+        }
+        let browser = Browser::start(&self.options(), self.keys.clone()).await?;
+        *self.browser.lock() = Some(browser.clone());
+        Ok(browser)
+    }
+
+    /// Starts the browser anew with this kind of window, keeping its profile and its tabs' addresses.
+    pub async fn restart(&self, window: Window) -> Result<()> {
+        let changing = self.changing.lock().await;
+        let options = Options { window, ..self.options() };
+        options.desktop().map_err(crate::browser::Error::from)?;
+        *self.options.lock() = options.clone();
+        let Some(old) = self.browser() else {
+            drop(changing);
+            return self.start().await.map(drop);
+        };
+        let new = old.restart(&options).await?;
+        *self.browser.lock() = Some(new);
+        Ok(())
+    }
+
+    /// Releases every key and closes the browser, or detaches from it.
+    pub async fn close(&self) {
+        self.stop().await;
+        let _changing = self.changing.lock().await;
+        let browser = self.browser.lock().take();
+        if let Some(browser) = browser {
+            browser.close().await;
+        }
+    }
+
+    /// Stops the run and releases every key.
+    pub async fn stop(&self) {
+        self.stops.fetch_add(1, Ordering::Relaxed);
+        self.keys.stop(STOP_PATIENCE).await;
+    }
+
+    /// Stops the keyboard if this process, which has left, was the one playing it.
+    pub async fn forget(&self, process: u32) {
+        if self.player.load(Ordering::Relaxed) == process {
+            self.stop().await;
+        }
+    }
+
+    /// The address of the built-in piano.
+    pub async fn piano(&self) -> io::Result<&str> {
+        Ok(self.piano.get_or_try_init(piano::serve).await?)
+    }
+}

@@ -1,0 +1,24 @@
+//! Every operation, defined once, and the one pipeline that every way in goes through.
+//!
+//! To add an operation, implement [`Operation`] for its arguments and name it in [`catalog`]. The MCP tools,
+//! `use_browser`, the command line and the tool reference all come from that list.
+
+mod call;
+mod caller;
+pub mod catalog;
+mod error;
+mod files;
+mod host;
+mod operation;
+mod pipeline;
+mod reply;
+mod schema;
+mod tools;
+
+pub use call::{Call, Progress};
+pub use caller::{Caller, Way};
+pub use error::{Error, Result};
+pub use files::Files;
+pub use host::Host;
+pub use operation::{Access, Arguments, Entry, Operation, Set};
+pub use reply::{Failure, Image, Reply};

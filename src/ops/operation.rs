@@ -1,0 +1,133 @@
+//! What an operation is.
+
+use std::sync::OnceLock;
+
+use futures::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::{Call, Error, Reply, Result, schema};
+
+/// The arguments of a call, before they are decoded.
+pub type Arguments = Map<String, Value>;
+
+/// The arguments of one operation. The comment on each field is its description for users.
+pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &str;
+    /// The description for users. Limits go here or on the fields, since clients drop them from schemas.
+    const ABOUT: &str;
+    const SET: Set;
+    const ACCESS: Access;
+    /// Whether it takes `target_id`, which [`Call::tab`] then follows.
+    const ON_TAB: bool = matches!(Self::SET, Set::Browser);
+
+    /// Does the work, once the pipeline has let the call through.
+    fn run(self, call: &Call) -> impl Future<Output = Result<Reply>> + Send;
+}
+
+/// Where an operation is offered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Set {
+    /// In every list of tools.
+    Core,
+    Keyboard,
+    Browser,
+    /// Only as an action of `use_browser`, and on the command line.
+    Unlisted,
+    CommandLine,
+}
+
+/// What an operation may do to the page, which decides when it is let through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Changes nothing. Always let through.
+    Read,
+    /// Always let through: it stops things, or decides for itself by [`Call::turn`].
+    Free,
+    /// Can move focus, so it is refused during a run or while a key is held.
+    Act,
+    /// Leaves the page, so it is refused during a run, and keys held by hand are released first.
+    Leave,
+}
+
+/// An operation with its type erased.
+pub struct Entry {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub set: Set,
+    pub access: Access,
+    schema: OnceLock<Arguments>,
+    make_schema: fn() -> Arguments,
+    decode: fn(Arguments) -> Result<Box<dyn Decoded>>,
+}
+
+pub(super) trait Decoded: Send {
+    fn run(self: Box<Self>, call: &Call) -> BoxFuture<'_, Result<Reply>>;
+}
+
+impl<T: Operation> Decoded for T {
+    fn run(self: Box<Self>, call: &Call) -> BoxFuture<'_, Result<Reply>> {
+        Box::pin(Operation::run(*self, call))
+    }
+}
+
+impl Entry {
+    pub(super) const fn of<T: Operation>() -> Entry {
+        Entry {
+            name: T::NAME,
+            about: T::ABOUT,
+            set: T::SET,
+            access: T::ACCESS,
+            schema: OnceLock::new(),
+            make_schema: || schema::flat::<T>(T::ON_TAB),
+            decode: |arguments| Ok(Box::new(decode::<T>(arguments)?)),
+        }
+    }
+
+    /// The JSON schema of the arguments.
+    pub fn schema(&self) -> &Arguments {
+        self.schema.get_or_init(self.make_schema)
+    }
+
+    /// Each argument's name and schema.
+    pub fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.schema().get("properties").and_then(Value::as_object).into_iter().flatten()
+    }
+
+    /// Whether a call must give this argument.
+    pub fn requires(&self, field: &str) -> bool {
+        self.schema().get("required").and_then(Value::as_array).is_some_and(|all| all.iter().any(|name| name == field))
+    }
+
+    /// Decodes arguments, and splits off the tab that they name.
+    pub(super) fn decode(&self, mut arguments: Arguments) -> Result<(Box<dyn Decoded>, Option<String>)> {
+        arguments.retain(|_, value| !value.is_null());
+        if let Some(unknown) = arguments.keys().find(|&name| self.fields().all(|(field, _)| field != name)) {
+            let fields: Vec<_> = self.fields().map(|(field, _)| field.as_str()).collect();
+            let known = if fields.is_empty() { "no arguments".into() } else { fields.join(", ") };
+            return Err(Error::field(unknown, format_args!("unknown field; {} takes {known}", self.name)));
+        }
+        let tab =
+            arguments.remove(schema::TAB_FIELD).map(|tab| tab.as_str().map_or_else(|| tab.to_string(), Into::into));
+        Ok(((self.decode)(arguments)?, tab))
+    }
+}
+
+fn decode<T: DeserializeOwned>(arguments: Arguments) -> Result<T> {
+    let error = match serde_path_to_error::deserialize(&arguments) {
+        Ok(decoded) => return Ok(decoded),
+        Err(error) => error,
+    };
+    let problem = error.inner().to_string();
+    if error.path().iter().next().is_some() {
+        return Err(Error::field(&error.path().to_string(), problem));
+    }
+    // Serde loses the path inside a flattened struct. The culprit is the field that gives the same error alone.
+    let fails_alone = |(name, value): (&String, &Value)| {
+        let alone = Map::from_iter([(name.clone(), value.clone())]);
+        T::deserialize(&alone).is_err_and(|error| error.to_string() == problem).then(|| name.clone())
+    };
+    let culprit = arguments.iter().find_map(fails_alone).filter(|_| !problem.starts_with("missing field"));
+    Err(Error::field(culprit.as_deref().unwrap_or("arguments"), problem))
+}

@@ -1,0 +1,51 @@
+//! What leaves the pipeline.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+
+/// What an operation answers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Reply {
+    pub text: String,
+    pub image: Option<Image>,
+}
+
+/// A PNG in base64, as the browser gives it and MCP takes it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image(pub String);
+
+/// An error as the caller is told it.
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(pub String);
+
+impl Reply {
+    /// A reply of text.
+    pub fn text(text: impl Into<String>) -> Reply {
+        Reply { text: text.into(), image: None }
+    }
+
+    /// A reply of one JSON value.
+    pub fn json(value: &impl Serialize) -> Reply {
+        Reply::text(serde_json::to_string(value).expect("replies are plain data"))
+    }
+
+    /// Adds a field to a reply of one JSON object that has some already.
+    pub fn with_field(mut self, name: &str, value: &impl Serialize) -> Reply {
+        self.text.pop();
+        self.text = format!("{},\"{name}\":{}}}", self.text, Reply::json(value).text);
+        self
+    }
+}
+
+impl Image {
+    /// Wraps the bytes of a PNG.
+    pub fn from_png(png: &[u8]) -> Image {
+        Image(BASE64_STANDARD.encode(png))
+    }
+
+    /// The bytes of the PNG.
+    pub fn to_png(&self) -> std::io::Result<Vec<u8>> {
+        BASE64_STANDARD.decode(&self.0).map_err(std::io::Error::other)
+    }
+}

@@ -1,0 +1,200 @@
+//! Previewing and playing music.
+
+use std::{fs, io};
+
+use engine::Event;
+use schemars::JsonSchema;
+use scores::{Change, InlineScore, Layout, Mapping, Performance, Report, Source, SourceNote, Track, pieces};
+use serde::{Deserialize, Serialize};
+
+use super::{off_the_runtime, page_of, runs::RunOptions};
+use crate::{
+    ops::{Access, Call, Error, Files, Image, Operation, Reply, Result, Set, Way},
+    store,
+};
+
+const DEFAULT_PAGE: usize = 100;
+
+/// Some music, and the instrument to fit it to.
+#[derive(Deserialize, JsonSchema)]
+struct Music {
+    score: Option<InlineScore>,
+    /// MIDI, MusicXML, ABC, sheet or JSON file, or a bundled piece such as fur-elise
+    path: Option<String>,
+    /// ABC or a letter sheet
+    text: Option<String>,
+    /// virtual-piano (default), daw, tracker, multiplayer-piano, lyre-21, sky-15, or saved
+    layout: Option<String>,
+    mapping: Option<Mapping>,
+    #[serde(flatten)]
+    options: scores::Options,
+}
+
+impl Music {
+    async fn compile(self, call: &Call) -> Result<Performance> {
+        let files = call.caller.files.clone();
+        off_the_runtime(move || self.compile_with(&files)).await?
+    }
+
+    fn compile_with(self, files: &Files) -> Result<Performance> {
+        let layout = match (&self.layout, &self.mapping) {
+            (None, None) => None,
+            (Some(name), None) => Some(find_layout(name, files)?),
+            (None, Some(mapping)) => Some(Layout::from_mapping(mapping)?),
+            (Some(_), Some(_)) => {
+                return Err(Error::field("mapping", "takes the place of layout; give only one of them"));
+            }
+        };
+        let bytes;
+        let source = match (self.score, &self.path, &self.text) {
+            (Some(score), None, None) => Source::Inline(score),
+            (None, None, Some(text)) => Source::Text(text),
+            (None, Some(path), None) => match pieces::find(path) {
+                Some(piece) => piece,
+                None => {
+                    bytes = files
+                        .read("path", path, scores::limits::FILE_BYTES)
+                        .map_err(|error| suggest_pieces(error, path))?;
+                    Source::File { name: path, bytes: &bytes }
+                }
+            },
+            _ => return Err(Error::field("score", "give exactly one of score, path and text")),
+        };
+        Ok(scores::compile(source, layout.as_ref(), &self.options)?)
+    }
+}
+
+fn suggest_pieces(error: Error, path: &str) -> Error {
+    match error {
+        Error::Field { field, problem } if path.parse::<store::Name>().is_ok() => {
+            let names = pieces::names().collect::<Vec<_>>().join(", ");
+            Error::field(&field, format_args!("{problem}; the bundled pieces are {names}"))
+        }
+        error => error,
+    }
+}
+
+/// A preset, a saved layout, or for the user at their own shell a file.
+fn find_layout(name: &str, files: &Files) -> Result<Layout> {
+    if let Some(preset) = Layout::preset(name) {
+        return Ok(preset);
+    }
+    let bytes = match name.parse::<store::Name>() {
+        Ok(saved) => fs::read(store::layout_file(&saved)?).map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => {
+                let presets = Layout::preset_names().collect::<Vec<_>>().join(", ");
+                Error::field(
+                    "layout",
+                    format_args!("there is no layout {name:?}; use a saved one, or one of {presets}"),
+                )
+            }
+            _ => Error::field("layout", cause),
+        })?,
+        Err(not_a_name) if files.is_confined() => return Err(Error::field("layout", not_a_name)),
+        Err(_) => files.read("layout", name, scores::limits::FILE_BYTES)?,
+    };
+    Ok(Layout::from_json(name, &bytes)?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Preview {
+    #[serde(flatten)]
+    music: Music,
+    offset: Option<usize>,
+    /// Events to list (100)
+    limit: Option<usize>,
+    /// List the arranger's changes instead
+    #[serde(default)]
+    changes: bool,
+    /// Add a piano roll
+    #[serde(default)]
+    picture: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PreviewReply<'a> {
+    duration_ms: u32,
+    #[serde(flatten)]
+    summary: Option<Summary<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events: Option<&'a [Event]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<&'a [Change]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_notes: Option<&'a [SourceNote]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Summary<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
+    events_total: usize,
+    report: &'a Report,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tracks: &'a [Track],
+}
+
+impl Operation for Preview {
+    const NAME: &str = "score_preview";
+    const ABOUT: &str = "Dry run of score_start: the key events, and what arranging changed. Starts no browser.";
+    const SET: Set = Set::Keyboard;
+    const ACCESS: Access = Access::Read;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let (inline, at_shell) = (self.music.score.is_some(), call.caller.way == Way::CommandLine);
+        let performance = self.music.compile(call).await?;
+        // An exact inline score previews as a bare phrase, ready to go into a playlist.
+        let as_phrase = inline && !performance.arranged && !at_shell;
+        let limit = self.limit.unwrap_or(if as_phrase || at_shell { usize::MAX } else { DEFAULT_PAGE });
+        off_the_runtime(move || {
+            let all_events = performance.timeline.events();
+            let (events, more_events) = page_of(all_events, self.offset, limit);
+            let (changes, more_changes) = page_of(&performance.changes, self.offset, limit);
+            let everything = at_shell && self.limit.is_none();
+            let reply = PreviewReply {
+                duration_ms: performance.timeline.duration_ms(),
+                summary: (!as_phrase).then_some(Summary {
+                    title: performance.title.as_deref(),
+                    events_total: all_events.len(),
+                    report: &performance.report,
+                    tracks: &performance.tracks,
+                }),
+                events: (!self.changes).then_some(events),
+                changes: self.changes.then_some(changes),
+                source_notes: (everything && !self.changes).then_some(&performance.source_notes),
+                next_offset: if self.changes { more_changes } else { more_events },
+            };
+            Reply { image: self.picture.then(|| Image::from_png(&performance.piano_roll())), ..Reply::json(&reply) }
+        })
+        .await
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Start {
+    #[serde(flatten)]
+    music: Music,
+    #[serde(flatten)]
+    options: RunOptions,
+}
+
+impl Operation for Start {
+    const NAME: &str = "score_start";
+    const ABOUT: &str =
+        "Play one of score, path or text as a run, on a layout or mapping. Files and text are arranged to fit.";
+    const SET: Set = Set::Keyboard;
+    const ACCESS: Access = Access::Free;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let Performance { timeline, report, arranged, .. } = self.music.compile(call).await?;
+        for event in timeline.events() {
+            call.caller.shortcuts().check(event.stroke).map_err(|problem| problem.at("layout"))?;
+        }
+        let status = self.options.start(call, timeline).await?;
+        Ok(if arranged { status.with_field("report", &report) } else { status })
+    }
+}

@@ -1,0 +1,64 @@
+//! Restarting the browser, with or without a window.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::session::status;
+use crate::{
+    browser::launch::Window,
+    ops::{Access, Call, Error, Operation, Reply, Result, Set},
+};
+
+/// A browser cannot gain or lose its window while it runs.
+async fn restart(call: &Call, window: Window, even_if_unchanged: bool) -> Result<Reply> {
+    if call.host.options().attach.is_some() {
+        return Err(Error::NotOurs);
+    }
+    let unchanged = call.host.browser().is_some_and(|browser| browser.mode().headed == (window != Window::Hidden));
+    if even_if_unchanged || !unchanged {
+        call.host.restart(window).await?;
+    }
+    Ok(status(call))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Show {}
+
+impl Operation for Show {
+    const NAME: &str = "show_browser";
+    const ABOUT: &str = "Restart the browser with a window. Logins are kept and tabs are reloaded.";
+    const SET: Set = Set::Unlisted;
+    const ACCESS: Access = Access::Leave;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        restart(call, Window::Required, false).await
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Hide {}
+
+impl Operation for Hide {
+    const NAME: &str = "hide_browser";
+    const ABOUT: &str = "Restart the browser headless. Logins are kept and tabs are reloaded.";
+    const SET: Set = Set::Unlisted;
+    const ACCESS: Access = Access::Leave;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        restart(call, Window::Hidden, false).await
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Restart {}
+
+impl Operation for Restart {
+    const NAME: &str = "restart_chrome";
+    const ABOUT: &str = "Restart the browser. Logins are kept and tabs are reloaded.";
+    const SET: Set = Set::Unlisted;
+    const ACCESS: Access = Access::Leave;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        restart(call, call.host.options().window, true).await
+    }
+}

@@ -1,0 +1,107 @@
+//! What differs between operating systems: scheduling, process groups and private files.
+
+use std::{fs, io, path::Path, process::Command};
+
+/// Asks the scheduler to run this thread, and all it starts, soon after each wake-up. It needs no privilege.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "no crate in use wraps sched_setattr")]
+pub fn favour_latency() {
+    /// A shorter slice earns an earlier turn, not more processor time. Kernels before 6.12 ignore it.
+    const SLICE_NS: u64 = 100_000;
+    let attributes = libc::sched_attr {
+        size: size_of::<libc::sched_attr>() as u32,
+        sched_policy: libc::SCHED_OTHER as u32,
+        sched_flags: 0,
+        sched_nice: rustix::process::getpriority_process(None).unwrap_or(0),
+        sched_priority: 0,
+        sched_runtime: SLICE_NS,
+        sched_deadline: 0,
+        sched_period: 0,
+    };
+    // SAFETY: the kernel only reads `attributes`, which outlives the call and states its own size.
+    unsafe { libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0) };
+}
+
+/// Only Linux offers this without privileges.
+#[cfg(not(target_os = "linux"))]
+pub fn favour_latency() {}
+
+/// Whether this process runs as root, where Chromium's sandbox refuses to start.
+pub fn is_root() -> bool {
+    cfg_select! {
+        unix => rustix::process::geteuid().is_root(),
+        _ => false,
+    }
+}
+
+/// Starts `command` in a process group of its own, out of reach of signals sent to ours.
+pub fn in_own_group(command: &mut Command) -> &mut Command {
+    cfg_select! {
+        unix => std::os::unix::process::CommandExt::process_group(command, 0),
+        _ => {
+            const NEW_PROCESS_GROUP_AND_NO_WINDOW: u32 = 0x0800_0200;
+            std::os::windows::process::CommandExt::creation_flags(command, NEW_PROCESS_GROUP_AND_NO_WINDOW)
+        }
+    }
+}
+
+/// Kills a process that was started [`in_own_group`], with all that it started.
+pub fn kill_group(leader: u32) {
+    cfg_select! {
+        unix => {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            let _ = Pid::from_raw(leader as i32).map(|leader| kill_process_group(leader, Signal::KILL));
+        }
+        _ => {
+            let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
+        }
+    }
+}
+
+/// Whether a process exists.
+pub fn is_alive(pid: u32) -> bool {
+    cfg_select! {
+        unix => rustix::process::Pid::from_raw(pid as i32).is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok()),
+        _ => Command::new("tasklist")
+            .args(["/NH", "/FO", "CSV", "/FI", &format!("PID eq {pid}")])
+            .output()
+            .is_ok_and(|listed| listed.stdout.starts_with(b"\"")),
+    }
+}
+
+/// Makes a folder, and any above it, that only the user can enter. On Windows the user's folders are so already.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Makes a folder with a fresh name in `parent` that only the user can enter.
+pub fn create_private_temp_dir(parent: &Path, prefix: &str) -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix(prefix).tempdir_in(parent)
+}
+
+/// Listens for the signals that ask a process to end. They are caught from this call on, not from the first poll.
+pub fn termination() -> io::Result<impl Future<Output = ()>> {
+    let mut signals = cfg_select! {
+        unix => {{
+            use tokio::signal::unix::{SignalKind, signal};
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?)
+        }}
+        _ => {{
+            use tokio::signal::windows;
+            (windows::ctrl_c()?, windows::ctrl_break()?, windows::ctrl_close()?)
+        }}
+    };
+    Ok(async move {
+        tokio::select! {
+            _ = signals.0.recv() => {}
+            _ = signals.1.recv() => {}
+            _ = signals.2.recv() => {}
+        }
+    })
+}

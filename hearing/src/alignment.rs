@@ -34,19 +34,24 @@ pub fn onsets(sound: &Sound, key_times_ms: &[f64], max_latency_ms: f64) -> Vec<O
 
 /// The delay at which the most strikes are followed by a start.
 fn usual_latency(sound: &Sound, strikes: &[f64], max_latency_ms: f64) -> Option<f64> {
-    let delays: Vec<Vec<Start>> = (strikes.iter().take(VOTERS))
-        .map(|&strike_ms| {
-            let found = starts(sound, strike_ms, strike_ms, strike_ms + max_latency_ms);
-            found.into_iter().map(|start| Start { at_ms: start.at_ms - strike_ms, ..start }).collect()
-        })
-        .collect();
-    let support = |latency_ms: f64| -> f64 {
-        let vote = |start: &Start| start.weight * (1.0 - (start.at_ms - latency_ms).abs() / WOBBLE_MS);
-        delays.iter().map(|own| own.iter().map(vote).fold(0.0, f64::max)).sum()
+    let delays_after = |&strike_ms: &f64| -> Vec<Start> {
+        let found = starts(sound, strike_ms, strike_ms, strike_ms + max_latency_ms);
+        found.into_iter().map(|start| Start { at_ms: start.at_ms - strike_ms, ..start }).collect()
     };
-    // In an even rhythm a whole step more or less fits as well, so the first strike settles it: no other precedes it.
-    let best =
-        delays.iter().flatten().map(|start| (start.at_ms, support(start.at_ms))).max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let earliest = delays[0].iter().map(|start| start.at_ms).find(|&latency_ms| support(latency_ms) > 0.5 * best.1);
-    Some(earliest.unwrap_or(best.0))
+    let (last, rest) = strikes.split_last()?;
+    let voters: Vec<_> = rest.iter().step_by(1 + rest.len() / VOTERS).chain([last]).map(delays_after).collect();
+    let vote = |delays: &[Start], latency_ms: f64| {
+        let nearness = |start: &Start| start.weight * (1.0 - (start.at_ms - latency_ms).abs() / WOBBLE_MS);
+        delays.iter().map(nearness).fold(0.0, f64::max)
+    };
+    let support = |latency_ms: f64| voters.iter().map(|delays| vote(delays, latency_ms)).sum::<f64>();
+
+    let mut likely: Vec<f64> = voters.iter().flatten().map(|start| start.at_ms).collect();
+    let most = likely.iter().copied().map(support).fold(0.0, f64::max);
+    likely.retain(|&latency_ms| support(latency_ms) > 0.6 * most);
+    likely.sort_by(f64::total_cmp);
+    // In an even rhythm a whole step more or less fits as well, except at one end of the run.
+    let ends = [voters.first()?, voters.last()?];
+    let fits_both_ends = |latency_ms: &&f64| ends.iter().all(|delays| vote(delays, **latency_ms) > 0.0);
+    likely.iter().find(fits_both_ends).or(likely.first()).copied()
 }

@@ -59,6 +59,9 @@ pub enum Doubt {
 ///
 /// It needs 60 ms of the note and does better with 120 ms, most of all in the bass.
 pub fn hear(sound: &Sound, press_ms: f64, until_ms: f64) -> Heard {
+    if until_ms - press_ms < SHORTEST_WINDOW_MS {
+        return Heard::Uncertain { reason: Doubt::TooLate };
+    }
     let heard = match first_onset(sound, press_ms, until_ms) {
         Some(onset_ms) => name_note(sound, onset_ms, until_ms),
         None if nothing_began(sound, press_ms, until_ms) => Ok(Heard::Silent),

@@ -70,7 +70,7 @@ fn a_quick_pass_names_most_keys_and_none_wrongly() {
         let (mut take, keys) = (Take::new(RATES[seed % 2], seed as u64), keys(seed as u64));
         play(&mut take, voice, &keys, 180.0);
         let doubts = doubts(&take, voice, &keys, 180.0);
-        assert!(doubts <= keys.len() / 2, "{}: {doubts} doubts", voice.name);
+        assert!(doubts <= keys.len() / 8, "{}: {doubts} doubts", voice.name);
     }
 }
 
@@ -83,7 +83,7 @@ fn long_releases_and_reverberation_cause_doubt_but_no_wrong_note() {
         let dry = doubts(&take, voice, &keys, 200.0);
         take.reverberate();
         let wet = doubts(&take, voice, &keys, 200.0);
-        assert!(dry.max(wet) < keys.len() * 9 / 10, "{}: {dry} and {wet} doubts", voice.name);
+        assert!(dry.max(wet) < keys.len() * 3 / 4, "{}: {dry} and {wet} doubts", voice.name);
     }
 }
 
@@ -92,7 +92,7 @@ fn in_a_hall_a_second_try_from_quiet_names_the_note() {
     for voice in [SINE, SAWTOOTH] {
         let keys: Vec<_> = (36..=96).step_by(4).map(Some).collect();
         let mut take = Take::new(44_100, 3);
-        play(&mut take, voice, &keys[..], 4500.0);
+        play(&mut take, voice, &keys, 4500.0);
         take.reverberate();
         assert_eq!(doubts(&take, voice, &keys, 4500.0), 0, "{}", voice.name);
     }
@@ -159,6 +159,7 @@ fn what_is_not_one_clear_note_says_why() {
     }
     assert_eq!(heard_alone(|take| take.note(SINE, 60.5, 720.0, 150.0)), doubt(Doubt::BetweenNotes));
     assert_eq!(heard_alone(|take| take.note(SINE, 60, 850.0, 150.0)), doubt(Doubt::TooLate));
+    assert_eq!(hear(&Take::new(48_000, 0).sound, 700.0, 700.0), doubt(Doubt::TooLate));
     let glide = |ms: f64| 0.2 * (TAU * (0.2 * ms + 0.0002 * ms * ms)).sin();
     assert_eq!(heard_alone(|take| take.add(720.0, 200.0, glide)), doubt(Doubt::Unsteady));
 }

@@ -58,3 +58,19 @@ fn a_chord_shares_an_onset_and_a_silent_key_takes_neither_a_release_nor_the_next
     let rounded: Vec<_> = found.iter().map(|onset| onset.map(f64::round)).collect();
     assert_eq!(rounded, [Some(220.0), Some(220.0), None, Some(420.0)]);
 }
+
+#[test]
+fn a_silent_first_key_does_not_put_an_even_run_a_step_out() {
+    let mut take = Take::new(44_100, 5);
+    let keys: Vec<f64> = (2..10).map(|step| f64::from(step) * 100.0).collect();
+    keys.iter().zip(60..).skip(1).for_each(|(key_ms, midi)| take.note(PIANO, midi, key_ms + 30.0, 50.0));
+    let latencies = onsets(&take.sound, &keys, 250.0).into_iter().zip(&keys).map(|(at, key)| Some((at? - key).round()));
+    assert_eq!(latencies.collect::<Vec<_>>(), [&[None], &[Some(30.0); 7][..]].concat());
+}
+
+#[test]
+fn silence_has_no_onsets() {
+    let silence = Take::new(48_000, 0).sound;
+    assert_eq!(onsets(&silence, &[0.0, 100.0], 250.0), [None, None]);
+    assert_eq!(onsets(&silence, &[], 250.0), []);
+}

@@ -54,7 +54,9 @@ function addString(pitch) {
   const front = 500;
   const x = 46 + 1108 * pitch;
   let y = front - 80;
-  while (soundboard.isPointInFill({ x, y: y - 22 })) y -= 2;
+  for (let step = 256; step >= 1; step /= 2) {
+    if (soundboard.isPointInFill({ x, y: y - step - 22 })) y -= step;
+  }
   const string = addShape(strings, "g", { class: "string" });
   addShape(string, "line", { x1: x, x2: x, y1: y, y2: front });
   addShape(string, "circle", { cx: x, cy: y, r: 3 });

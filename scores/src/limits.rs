@@ -19,4 +19,4 @@ pub const TRANSPOSE: RangeInclusive<i32> = -48..=48;
 /// The most that `minHoldMs`, `minGapMs` or `shiftLeadMs` may be.
 pub const KEY_TIMING_MS: u32 = 1000;
 /// Bars, tempo marks and pedal marks together, with repeats written out. It stops repeats of nothing.
-pub(crate) const MARKS: usize = 2_000_000;
+pub(crate) const MARKS: usize = 1_000_000;

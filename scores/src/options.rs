@@ -86,7 +86,9 @@ impl Options {
     pub(crate) fn needing_arranger(&self) -> Option<&'static str> {
         let fits = matches!(self.out_of_range, Some(OutOfRange::Fold | OutOfRange::Skip));
         let timing = KEY_TIMING_FIELDS.into_iter().zip(self.key_timing().map(|ms| ms.is_some_and(|ms| ms > 0)));
-        let mut given = [("outOfRange", fits), ("sustain", self.sustain == Some(true))].into_iter().chain(timing);
+        let cuts = [("startMs", self.start_ms.is_some_and(|ms| ms > 0)), ("endMs", self.end_ms.is_some())];
+        let mut given =
+            [("outOfRange", fits), ("sustain", self.sustain == Some(true))].into_iter().chain(cuts).chain(timing);
         given.find_map(|(field, is_given)| is_given.then_some(field))
     }
 }

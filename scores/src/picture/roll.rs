@@ -6,7 +6,7 @@ use super::{
     canvas::{Color, LINE_HEIGHT},
     chart::{BLUE, Chart, ORANGE, PLOT_X, PLOT_Y, clock},
 };
-use crate::{ChangeKind, Performance, Pitch, pitch::OCTAVE, strike::Press};
+use crate::{ChangeKind, Detail, Performance, Pitch, pitch::OCTAVE, strike::Press};
 
 const BLACK_KEY_ROW: Color = [0x1a, 0x1e, 0x29];
 const PEDAL: Color = [0x6b, 0x76, 0x90];
@@ -53,7 +53,9 @@ pub(crate) fn piano_roll(performance: &Performance) -> Vec<u8> {
 
     for Bar { change, midi, time_ms } in bars {
         let (x, y) = (columns(&chart, time_ms), row(&chart, midi));
-        chart.canvas.fill(x, y.start + 1..y.end, color(change));
+        // A merged note is a stripe on the strike that it shares.
+        let inset = if change == Some(ChangeKind::Merged) { y.len() as i32 / 4 } else { 0 };
+        chart.canvas.fill(x, y.start + 1 + inset..y.end - inset, color(change));
     }
     chart.legend(BLUE, "as written");
     let mut kinds: Vec<_> = performance.changes.iter().map(|change| change.kind).collect();
@@ -70,11 +72,16 @@ fn bars(performance: &Performance) -> Vec<Bar> {
     let Performance { source_notes, changes, strikes, report, .. } = performance;
     let mut gravest = vec![None; source_notes.len()];
     let mut bars = Vec::with_capacity(report.notes_read);
+    let mut folded = None;
     for change in changes {
+        if let Detail::FoldedTo(pitch) = change.detail {
+            folded = Some((change.note, pitch.plus(0)));
+        }
         gravest[change.note] = gravest[change.note].max(Some(change.kind));
         if change.kind >= ChangeKind::Merged {
             let note = source_notes[change.note];
-            let midi = note.pitch.plus(report.transposed_by);
+            let folded = folded.filter(|&(index, _)| index == change.note);
+            let midi = folded.map_or(note.pitch.plus(report.transposed_by), |(_, midi)| midi);
             bars.push(Bar { change: Some(change.kind), midi, time_ms: note.at_ms..note.end_ms() });
         }
     }

@@ -7,7 +7,7 @@ mod musicxml;
 mod notation;
 mod repeats;
 
-use std::path::Path;
+use std::{borrow::Cow, path::Path};
 
 use engine::Phrase;
 use serde::{Deserialize, de::IgnoredAny};
@@ -68,7 +68,7 @@ fn read_text(text: &str, extension: &str, tune: Option<u32>) -> Result<Content, 
     let format = text_format(&text, extension)?;
     check_tune(format, tune)?;
     match format {
-        Format::Json => return read_json(&text),
+        Format::Json => return read_json(&without_title(&text)),
         Format::MusicXml => musicxml::read(&text),
         Format::Abc => abc::read(&text, tune),
         _ => letters::read(&text),
@@ -96,6 +96,14 @@ fn text_format(text: &str, extension: &str) -> Result<Format, Error> {
         _ => format!("is not a kind of music that can be read; give {KINDS}"),
     };
     Err(Error::content(problem))
+}
+
+/// Blanks the lines above the opening brace, so that the others keep their numbers.
+fn without_title(text: &str) -> Cow<'_, str> {
+    match text.split_once("\n{").filter(|(above, _)| !above.contains(['{', '['])) {
+        Some((above, json)) => format!("{}\n{{{json}", "\n".repeat(above.matches('\n').count())).into(),
+        None => text.into(),
+    }
 }
 
 fn read_json(text: &str) -> Result<Content, Error> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::repeats::{Budget, Signs, playing_order};
 use crate::{
-    Error, Pitch,
+    Error, Pitch, limits,
     music::{Beats, Music, Note},
     tempo::Tempo,
 };
@@ -40,18 +40,27 @@ pub(super) struct Bar {
     pub marks: Vec<(Beats, Mark)>,
 }
 
+/// Refuses a piece while it is still being read, once it is past a limit even without its repeats.
+pub(super) fn check_written(notes: usize, bars_and_marks: usize) -> Result<(), Error> {
+    if notes > limits::NOTES {
+        return Err(Error::TooManyNotes);
+    }
+    if bars_and_marks > limits::MARKS { Err(Error::TooManyMarks) } else { Ok(()) }
+}
+
 /// Plays bars into a [`Music`].
 pub(super) struct Player {
     music: Music,
     budget: Budget,
     /// The notes that wait to be continued, by track, pitch and the instant at which they end.
     ties: HashMap<(u16, Pitch, i64), Vec<usize>>,
+    tied_notes: usize,
     pedal_since: Option<Beats>,
 }
 
 impl Player {
     pub fn new(music: Music) -> Player {
-        Player { music, budget: Budget::new(), ties: HashMap::new(), pedal_since: None }
+        Player { music, budget: Budget::new(), ties: HashMap::new(), tied_notes: 0, pedal_since: None }
     }
 
     /// Where the longest thing played so far ends.
@@ -101,7 +110,8 @@ impl Player {
         let note = Note { start: bar_start + note.start, end: bar_start + note.end, ..note };
         let at = |beat: Beats| (note.track, note.pitch, (beat * STEPS_PER_BEAT).round() as i64);
         let index = if let Some(index) = self.ties.get_mut(&at(note.start)).and_then(Vec::pop) {
-            self.budget.spend(1)?;
+            self.tied_notes += 1;
+            check_written(self.tied_notes, 0)?;
             self.music.notes[index].end = note.end;
             index
         } else {

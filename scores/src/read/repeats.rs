@@ -74,7 +74,6 @@ struct Repeat {
 
 /// The indexes of the bars in playing order. After a D.C. or D.S. repeats are not taken, and last endings are.
 pub(super) fn playing_order(mut bars: Vec<Signs>, budget: &mut Budget) -> Result<Vec<usize>, Error> {
-    budget.spend(bars.len())?;
     extend_endings(&mut bars);
     let (mut repeats, repeat_of) = match_repeats(&bars);
     let mut order = Vec::new();
@@ -107,6 +106,8 @@ pub(super) fn playing_order(mut bars: Vec<Signs>, budget: &mut Budget) -> Result
             index = if jump == Jump::DaCapo { 0 } else { segno };
         }
     }
+    // Bars that were never reached still had to be matched.
+    budget.spend(bars.len().saturating_sub(order.len()))?;
     Ok(order)
 }
 

@@ -36,6 +36,7 @@ pub(super) struct Settings {
     octave: i32,
     clef_octave: i32,
     pub is_percussion: bool,
+    pub has_own_symbols: bool,
 }
 
 impl Settings {

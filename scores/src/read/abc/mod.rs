@@ -9,9 +9,9 @@ mod voice;
 use self::tune::Tune;
 use crate::{Error, music::Music};
 
-/// Whether any line is one of the two fields that every tune has. Letter sheets have neither an X nor a K key.
+/// Whether any line is a field that no heading of a letter sheet resembles.
 pub(super) fn is_abc(text: &str) -> bool {
-    text.starts_with("%abc") || text.lines().any(|line| matches!(field(line), Some(('X' | 'K', _))))
+    text.starts_with("%abc") || text.lines().any(|line| matches!(field(line), Some(('X' | 'K' | 'L' | 'M', _))))
 }
 
 /// Reads the tune with this X number, or else the first.
@@ -41,15 +41,14 @@ pub(super) fn read(text: &str, wanted: Option<u32>) -> Result<Music, Error> {
             after_blank |= line.is_empty();
         } else if let Some((letter, value)) = field(line) {
             tune.field(letter, value).map_err(at_line)?;
-            after_blank &= !matches!(letter, 'K' | 'V');
+            after_blank &= letter != 'K';
         } else if !tune.is_in_body {
             if without_comment(line).contains('|') {
                 return Err(at_line("music comes before the key; put a line such as K:C above it".into()));
             }
-        } else if !after_blank || line.contains('|') {
+        } else if !after_blank || looks_like_music(without_comment(line)) {
             // A blank line should end a tune, but pasted tunes are full of them: only prose after one is skipped.
-            tune.music_line(without_comment(line)).map_err(at_line)?;
-            tune.check_size()?;
+            tune.music_line(without_comment(line), number)?;
         }
     }
     let music = tune.finish()?;
@@ -87,6 +86,14 @@ fn field(line: &str) -> Option<(char, &str)> {
         [letter @ (b'A'..=b'Z' | b'a'..=b'z' | b'+'), b':', ..] => Some((letter.into(), without_comment(&line[2..]))),
         _ => None,
     }
+}
+
+fn looks_like_music(line: &str) -> bool {
+    let is_foreign = |c: char| c.is_alphabetic() && !matches!(c, 'A'..='G' | 'a'..='g' | 'x' | 'z' | 'Z');
+    let outside_quotes_and_decorations = || line.split(['"', '!']).step_by(2);
+    line.contains('|')
+        || line.starts_with('[')
+        || !outside_quotes_and_decorations().any(|text| text.contains(is_foreign))
 }
 
 fn without_comment(line: &str) -> &str {

@@ -4,7 +4,7 @@ use super::{
     scan::Scanner,
     voice::{Head, Voice},
 };
-use crate::{limits, read::repeats::Passes, text::quoted};
+use crate::{read::repeats::Passes, text::quoted};
 
 /// Far more than two hands or an orchestra need in one pair of brackets.
 const GROUP_NOTES: usize = 128;
@@ -48,11 +48,10 @@ pub(super) fn read<'a>(line: &mut Scanner<'a>, voice: &mut Voice) -> Result<Opti
         'O' => voice.decorate("coda"),
         'y' => _ = line.number(),
         // Spacing, slurs, line breaks and one-letter ornaments.
-        ' ' | '`' | ')' | ']' | '\\' | '$' | '*' | '.' | '~' | 'H'..='W' | 'h'..='w' => {}
+        ' ' | '`' | ')' | ']' | '\\' | '$' | '*' | '.' | '~' | 'H'..='W' | 'u' | 'v' => {}
+        // Other small letters are ornaments only in a tune that defines some; elsewhere they are prose.
+        'h'..='w' if voice.settings.has_own_symbols => {}
         _ => return Err(not_music(before)),
-    }
-    if voice.bars.len() > limits::NOTES {
-        return Err(format!("a voice has over {} bars; split the tune", limits::NOTES));
     }
     Ok(None)
 }

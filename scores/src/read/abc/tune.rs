@@ -6,12 +6,12 @@ use super::{
     fields::{self, Settings},
     scan::Scanner,
     symbols,
-    voice::{Carry, Voice},
+    voice::{Carry, Size, Voice},
 };
 use crate::{
-    Error, limits,
+    Error,
     music::Music,
-    read::notation::{Mark, Player},
+    read::notation::{Mark, Player, check_written},
     text::{self, quoted},
 };
 
@@ -26,13 +26,15 @@ pub(super) struct Tune {
     carry: Carry,
     /// The header's Q field, which can be read only when the unit length is known.
     tempo: Option<String>,
-    part_order: Option<Vec<char>>,
+    part_order: Option<String>,
     part: Option<char>,
     /// The header's V fields, which take effect after its K field.
     declared_voices: Vec<String>,
     voices: Vec<Voice>,
     voice_ids: HashMap<String, usize>,
     current: usize,
+    /// Of all the voices.
+    size: Size,
     pub is_in_body: bool,
 }
 
@@ -43,6 +45,7 @@ impl Tune {
             ('T', _) if self.music.title.is_none() => self.music.title = text::label(value),
             ('L', _) => self.settings().set_unit(value)?,
             ('M', _) => self.settings().set_meter(value)?,
+            ('U', _) => self.settings().has_own_symbols = true,
             ('I', _) => self.directive(value),
             ('K', true) => self.settings().set_key(value)?,
             ('K', false) => {
@@ -57,8 +60,9 @@ impl Tune {
             ('V', true) => self.select_voice(value)?,
             ('V', false) if self.declared_voices.len() <= VOICES => self.declared_voices.push(value.into()),
             ('P', true) => self.start_part(value)?,
-            ('P', false) => {
-                self.part_order = self.part_order.take().or_else(|| fields::part_order(value, PARTS_PLAYED));
+            // Y is not standard: it is where the Nottingham collection keeps the order of parts.
+            ('P' | 'Y', false) => {
+                self.part_order.get_or_insert_with(|| value.into());
                 self.start_part(value)?;
             }
             _ => {}
@@ -82,24 +86,20 @@ impl Tune {
         }
     }
 
-    pub fn music_line(&mut self, line: &str) -> Result<(), String> {
+    pub fn music_line(&mut self, line: &str, number: usize) -> Result<(), Error> {
         let mut scanner = Scanner { rest: line };
-        while !scanner.rest.is_empty() && !self.has_too_many_notes() {
-            if let Some((letter, value)) = symbols::read(&mut scanner, self.voice())? {
-                self.field(letter, value)?;
+        while !scanner.rest.is_empty() {
+            let before = self.voice().size;
+            let field = symbols::read(&mut scanner, self.voice()).map_err(|problem| Error::line(number, problem))?;
+            let after = self.voice().size;
+            self.size.notes += after.notes - before.notes;
+            self.size.marks += after.marks - before.marks;
+            check_written(self.size.notes, self.size.marks)?;
+            if let Some((letter, value)) = field {
+                self.field(letter, value).map_err(|problem| Error::line(number, problem))?;
             }
         }
         Ok(())
-    }
-
-    /// Looks at the current voice alone, to stay quick; `check_size` counts them all.
-    fn has_too_many_notes(&self) -> bool {
-        self.voices.get(self.current).is_some_and(|voice| voice.notes_written > limits::NOTES)
-    }
-
-    pub fn check_size(&self) -> Result<(), Error> {
-        let notes: usize = self.voices.iter().map(|voice| voice.notes_written).sum();
-        if notes > limits::NOTES { Err(Error::TooManyNotes) } else { Ok(()) }
     }
 
     fn start_body(&mut self) -> Result<(), String> {
@@ -133,7 +133,7 @@ impl Tune {
     fn select_voice(&mut self, value: &str) -> Result<(), String> {
         let (id, properties) = value.split_once(' ').unwrap_or((value, ""));
         // Music before any V field belongs to the first voice named, unless that is plainly a second one.
-        if self.voice_ids.is_empty() && id == "2" && self.voices.iter().any(|voice| voice.notes_written > 0) {
+        if self.voice_ids.is_empty() && id == "2" && self.voices.iter().any(|voice| voice.size.notes > 0) {
             self.voice_ids.insert("1".into(), 0);
         }
         let next = self.voice_ids.len();
@@ -166,7 +166,8 @@ impl Tune {
         let parts: Vec<_> = self.voices.iter().map(part_bars).collect();
         let is_written = |label: &char| parts.iter().any(|parts| parts.contains_key(&Some(*label)));
         // A header of one letter is that part's label, put a line early.
-        let order = self.part_order.filter(|order| order.len() > 1 && order.iter().any(is_written));
+        let order = self.part_order.and_then(|value| fields::part_order(&value, PARTS_PLAYED));
+        let order = order.filter(|order| order.len() > 1 && order.iter().any(is_written));
         let mut player = Player::new(self.music);
         let Some(order) = order else {
             self.voices.iter().try_for_each(|voice| player.play(&voice.bars, 0.0))?;

@@ -41,6 +41,14 @@ struct Latest {
     spellings: Vec<(i32, i32)>,
 }
 
+/// How much is written, before any repeat.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Size {
+    pub notes: usize,
+    /// Bars, tempo marks and pedal marks.
+    pub marks: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Voice {
     pub settings: Settings,
@@ -48,7 +56,7 @@ pub(super) struct Voice {
     pub bars: Vec<Bar>,
     /// Each part's label with the index of its first bar.
     pub parts: Vec<(char, usize)>,
-    pub notes_written: usize,
+    pub size: Size,
     track: u16,
     bar: Bar,
     beat: Beats,
@@ -79,6 +87,7 @@ impl Voice {
             self.write(pitch, start..start + GRACE, false);
         }
         let first = self.bar.notes.len();
+        self.size.notes += heads.len();
         let mut spellings = Vec::with_capacity(heads.len());
         for head in heads {
             let (pitch, accidental) = self.pitch(head.spelling)?;
@@ -95,7 +104,6 @@ impl Voice {
     fn write(&mut self, pitch: Pitch, Range { start, end }: Range<Beats>, is_tied_on: bool) {
         let note = Note { start, end, pitch, track: self.track, is_percussion: self.settings.is_percussion };
         self.bar.notes.push(Written { note, is_tied_on });
-        self.notes_written += 1;
     }
 
     fn pitch(&mut self, Spelling { natural, accidental }: Spelling) -> Result<(Pitch, i32), String> {
@@ -112,6 +120,7 @@ impl Voice {
     pub fn grace(&mut self, spelling: Spelling) -> Result<(), String> {
         let (pitch, _) = self.pitch(spelling)?;
         self.graces.push(pitch);
+        self.size.notes += 1;
         Ok(())
     }
 
@@ -155,6 +164,7 @@ impl Voice {
 
     pub fn mark(&mut self, mark: Mark) {
         self.bar.marks.push((self.beat, mark));
+        self.size.marks += 1;
     }
 
     /// Closes the bar, unless nothing has taken time in it yet.
@@ -164,6 +174,7 @@ impl Voice {
         if self.bar.length > 0.0 {
             let next = Bar { signs: Signs { ending: self.bar.signs.ending, ..Signs::default() }, ..Bar::default() };
             self.bars.push(std::mem::replace(&mut self.bar, next));
+            self.size.marks += 1;
         }
     }
 

@@ -49,6 +49,11 @@ fn unwrap_riff(mut file: Bytes) -> Result<Bytes, Error> {
     }
 }
 
+/// MIDI names no encoding for its text; this is the one that most files use.
+fn label(bytes: &[u8]) -> Option<String> {
+    text::label(&encoding_rs::WINDOWS_1252.decode(bytes).0)
+}
+
 /// What a tick is a fraction of.
 #[derive(Clone, Copy)]
 struct Division {
@@ -143,12 +148,12 @@ impl Reader {
                 self.music.tempos.push(Tempo { beat, bpm: 60e6 / f64::from(micros_per_beat) });
             }
             Message::TrackName(name) => {
-                if let Some(name) = text::label(&text::decode(name)) {
+                if let Some(name) = label(name) {
                     self.music.track_names.entry(track).or_insert(name);
                 }
             }
             Message::Text([b'@', b'T', title @ ..]) if self.karaoke_title.is_none() => {
-                self.karaoke_title = text::label(&text::decode(title));
+                self.karaoke_title = label(title);
             }
             Message::Text(_) | Message::Other => {}
         }

@@ -11,8 +11,8 @@ use self::{
     part::Part,
     xml::{Document, Element},
 };
-use super::notation::{Bar, Player};
-use crate::{Error, limits, music::Music, text};
+use super::notation::{Bar, Player, check_written};
+use crate::{Error, music::Music, text};
 
 pub(super) fn read_compressed(bytes: &[u8]) -> Result<Music, Error> {
     let (name, score) = archive::unpack(bytes)?;
@@ -96,10 +96,7 @@ impl Score {
         let before = bar.notes.len();
         part.read_measure(measure, bar)?;
         self.notes_written += bar.notes.len() - before;
-        if self.notes_written > limits::NOTES {
-            return Err(Error::TooManyNotes);
-        }
-        if self.bars.len() > limits::MARKS / 2 { Err(Error::TooManyMarks) } else { Ok(()) }
+        check_written(self.notes_written, self.bars.len())
     }
 
     fn play(mut self) -> Result<Music, Error> {

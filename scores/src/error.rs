@@ -28,7 +28,7 @@ pub enum Error {
     TooManyNotes,
     #[error("has over {} bars and marks, repeats included; lower the repeat counts or split it", limits::MARKS)]
     TooManyMarks,
-    #[error("lasts over {} hours; check its tempo, or play a part with startMs and endMs", limits::DURATION_MS / 3_600_000)]
+    #[error("lasts over {} hours; check its tempo, or cut it with startMs and endMs", limits::DURATION_MS / 3_600_000)]
     TooLong,
     /// Key events that the engine refuses.
     #[error(transparent)]

@@ -8,6 +8,9 @@ pub(crate) fn compact(schema: &mut Schema) {
     for keyword in ["format", "minimum", "maximum", "default"] {
         schema.remove(keyword);
     }
+    if schema.get("description").is_some_and(|text| text == "") {
+        schema.remove("description");
+    }
     if let Some(Value::Array(values)) = schema.get_mut("enum") {
         values.retain(|value| !value.is_null());
     }

@@ -52,15 +52,19 @@ pub(super) fn check_written(notes: usize, bars_and_marks: usize) -> Result<(), E
 pub(super) struct Player {
     music: Music,
     budget: Budget,
+    /// The tempo that a header set, outside any bar.
+    opening_bpm: Option<f64>,
     /// The notes that wait to be continued, by track, pitch and the instant at which they end.
     ties: HashMap<(u16, Pitch, i64), Vec<usize>>,
+    /// Continuations make no note of their own, but repeats of them are work all the same.
     tied_notes: usize,
     pedal_since: Option<Beats>,
 }
 
 impl Player {
     pub fn new(music: Music) -> Player {
-        Player { music, budget: Budget::new(), ties: HashMap::new(), tied_notes: 0, pedal_since: None }
+        let opening_bpm = music.tempos.first().map(|tempo| tempo.bpm);
+        Player { music, opening_bpm, budget: Budget::new(), ties: HashMap::new(), tied_notes: 0, pedal_since: None }
     }
 
     /// Where the longest thing played so far ends.
@@ -73,7 +77,7 @@ impl Player {
         let mut beat = start;
         // The tempo in which each bar was first reached, which a repeat or jump goes back to.
         let mut first_bpm = vec![None; bars.len()];
-        let (mut bpm, mut next) = (None, 0);
+        let (mut bpm, mut next) = (self.opening_bpm, 0);
         self.budget.spend(1)?;
         for index in playing_order(bars.iter().map(|bar| bar.signs).collect(), &mut self.budget)? {
             let bar = &bars[index];

@@ -52,6 +52,7 @@ fn lengths_rhythms_ties_and_chords() {
         ("[CE]2 [D/F]>G", "C4@0+1000 E4@0+1000 D4@1000+375 F4@1000+750 G4@1375+250"),
         ("[CE]-[CE] [C-E][CE]", "C4@0+1000 E4@0+1000 C4@1000+1000 E4@1000+500 E4@1500+500"),
         ("C -\"G7\"C | -C D-E", "C4@0+1500 D4@1500+500 E4@2000+500"),
+        ("+CE+2 +f+D", "C4@0+1000 E4@0+1000 D4@1000+500"),
         ("Z2 | C", "C4@4000+500"),
         ("C D & E2 | F", "C4@0+500 E4@0+1000 D4@500+500 F4@1000+500"),
         ("C {de}F", "C4@0+500 D5@375+63 E5@438+62 F4@500+500"),
@@ -75,6 +76,7 @@ fn tempo_and_unit_length_have_their_defaults() {
         assert_eq!(notes(&read("a.abc", format!("X:1\n{header}\nK:C\nC"))), format!("C4@0+{length_ms}"), "{header}");
     }
     assert_eq!(onsets(&tune("Q:1/4=120\nC |: D | [Q:1/4=60] E :| F")), [0, 500, 1000, 2000, 2500, 3500]);
+    assert_eq!(onsets(&read("a.abc", "Q:120\nL:1/4\nK:C\nC | [Q:60] D :|")), [0, 500, 1500, 2000]);
 }
 
 #[test]
@@ -103,8 +105,8 @@ fn parts_follow_the_header_in_every_voice() {
     let parts = |header| pitches(&read("a.abc", format!("X:1\nP:{header}\nK:C\nG|\nP:A\nC:|\nP:B\nD|")));
     assert_eq!(parts("B(AB)2"), "G4 D4 C4 C4 D4 C4 C4 D4");
     assert_eq!(parts("play it twice"), "G4 C4 G4 C4 D4");
-    let duet = read("a.abc", "X:1\nP:BA\nL:1/4\nK:C\nP:A\nV:1\nC|\nV:2\nE|\nP:B\nV:1\nD|\nV:2\nF|");
-    assert_eq!(notes(&duet), "D4@0+500 F4@0+500 C4@500+500 E4@500+500");
+    let duet = read("a.abc", "X:1\nP:BA\nQ:60\nL:1/4\nK:C\nP:A\nV:1\nC|\nV:2\nE|\nP:B\nV:1\nD|\nV:2\nF|");
+    assert_eq!(notes(&duet), "D4@0+1000 F4@0+1000 C4@1000+1000 E4@1000+1000");
 }
 
 #[test]

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use engine::{Action, Key, Modifiers, Stroke};
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use scores::{ChangeKind, Detail, InlineNote, InlineScore, Layout, Options, OutOfRange, Performance, Pitch, Source};
+
+use crate::support::seeded;
 
 fn pitch() -> impl Strategy<Value = Pitch> {
     prop_oneof![12_u8..120, 58_u8..64].prop_map(|midi| Pitch::from_midi(midi).unwrap())
@@ -71,7 +73,7 @@ fn observed(performance: &Performance, [hold, gap, lead]: [u32; 3]) -> Vec<(u32,
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn any_notes_arrange_and_the_report_adds_up(score in score(), layout in layout(), timing in timing(), skip: bool) {
@@ -86,7 +88,8 @@ proptest! {
         let report = performance.report;
         prop_assert_eq!(report.notes_read, written);
         prop_assert_eq!(report.notes_played + report.merged + report.dropped, written);
-        let counted = report.folded + report.merged + report.shortened + report.lengthened + report.delayed + report.dropped;
+        let retimed = report.shortened + report.lengthened + report.delayed;
+        let counted = report.folded + report.merged + report.dropped + retimed;
         prop_assert_eq!(counted, performance.changes.len());
         prop_assert!(performance.changes.is_sorted_by_key(|change| change.at_ms));
 

@@ -1,14 +1,18 @@
 //! Damaged copies of each format must play or be refused, never panic. `FUZZ_CASES` makes the run longer.
 
-use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+use proptest::{prelude::*, sample::Index};
 use serde_json::json;
 
-use crate::{files, musicxml, smf, support::read_with};
+use crate::{
+    files, musicxml, smf,
+    support::{read_with, seeded},
+};
 
 #[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[
-    "0", "-1", "99999999999999999999", "1e308", "NaN", "/0", "\n", "\n\n", " ", "é", "\u{1b}", "[", "]", "{", "}", "(", ")",
-    "\"", "!", "|:", ":|", "::", "|1", "[2", "|]", "&", "-", ">", "<<", "(3:", "z0", "Z9", "^", ",,,", "O", "S", "!D.C.!",
+    "0", "-1", "99999999999999999999", "1e308", "NaN", "/0", "\n", "\n\n", " ", "é", "\u{1b}", "[", "]", "{", "}",
+    "(", ")", "\"", "!", "|:", ":|", "::", "|1", "[2", "|]", "&", "-", ">", "<<", "(3:", "z0", "Z9", "^",
+    ",,,", "O", "S", "!D.C.!",
     "\nK:", "\nV:3\n", "\nP:A\n", "[P:B]", "[Q:1/4=1]", "[L:1/999]", "[M:", "\nX:", "%%", "<chord/>", "<grace/>",
     "<tie type=\"start\"/>", "<sound dacapo=\"yes\" tocoda=\"a\"/>", "</measure><measure>", "<unpitched/>",
     "<barline><ending number=\"2\" type=\"start\"/><repeat direction=\"forward\"/></barline>", "&#0;",
@@ -16,8 +20,8 @@ const FRAGMENTS: &[&str] = &[
 
 #[rustfmt::skip]
 const ABC_SYMBOLS: &[&str] = &[
-    "C", "^C", "D2", "E0", "z", "Z", "[CE]", "{d}", "-", "<", ">>", "&", "(3", "|", "||", "|:", ":|", "::", "|1", "[2", ":|3",
-    "O", "S", "!D.C.!", "!D.S.!", "!fine!", "!ped!", "!ped-up!", "[P:A]", "[P:B]", "[V:1]", "[V:2]", "[Q:90]",
+    "C", "^C", "D2", "E0", "z", "Z", "[CE]", "{d}", "-", "<", ">>", "&", "(3", "|", "||", "|:", ":|", "::", "|1", "[2",
+    ":|3", "O", "S", "!D.C.!", "!D.S.!", "!fine!", "!ped!", "!ped-up!", "[P:A]", "[P:B]", "[V:1]", "[V:2]", "[Q:90]",
 ];
 
 fn originals() -> Vec<(&'static str, Vec<u8>)> {
@@ -41,9 +45,8 @@ fn edit() -> impl Strategy<Value = (Index, usize, Vec<u8>)> {
     ]
 }
 
-fn config() -> ProptestConfig {
-    let cases = std::env::var("FUZZ_CASES").map_or(2000, |cases| cases.parse().unwrap());
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+fn cases() -> u32 {
+    std::env::var("FUZZ_CASES").map_or(2000, |cases| cases.parse().unwrap())
 }
 
 fn check(extension: &str, bytes: &[u8]) -> Result<(), TestCaseError> {
@@ -62,7 +65,7 @@ fn check(extension: &str, bytes: &[u8]) -> Result<(), TestCaseError> {
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(seeded(cases()))]
 
     #[test]
     fn damaged_files(

@@ -118,3 +118,18 @@ fn results_can_cross_threads() {
     let result = std::thread::spawn(|| read_with("a.txt", "t", json!({}))).join().unwrap();
     assert_eq!(pitches(&result.unwrap()), "C4");
 }
+
+#[test]
+fn options_can_be_flattened_into_a_tools_arguments() {
+    #[derive(Debug, serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Arguments {
+        path: String,
+        #[serde(flatten)]
+        options: Options,
+    }
+    let parse = serde_json::from_str::<Arguments>;
+    let Arguments { path, options: flattened } = parse(r#"{"path": "a", "transpose": -2, "speed": 2}"#).unwrap();
+    assert_eq!((path.as_str(), flattened), ("a", options(json!({"transpose": "-2", "speed": 2.0}))));
+    assert_says(&parse(r#"{"path": "a", "sped": 2}"#).unwrap_err().to_string(), "unknown field `sped`");
+}

@@ -21,6 +21,8 @@ fn headings_are_not_music() {
         "Für Elise",
         "Little Star",
         "Hello",
+        "Tetris",
+        "river flows in you",
         "my song",
         "Prelude Op. 28 No. 4",
         "MOONLIGHT SONATA",
@@ -51,6 +53,7 @@ fn what_is_not_a_sheet_is_refused_at_its_line() {
         ("Dear Ann,\nThanks for the book.", "line 1: reads as words"),
         ("t y\nthe end", "line 2: \"the end\" reads as words, not notes"),
         ("tyu, iop\nt", "line 1: \",\" (U+002C) is not a key of virtual-piano"),
+        ("Intro: [tu] y\nt", "line 1: \":\" (U+003A) is not a key"),
         ("t y\nt A", "line 2: \"A\" (U+0041) is not a key"),
         ("t y\n[tu", "line 2: a [ is never closed"),
     ] {

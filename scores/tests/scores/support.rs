@@ -1,8 +1,14 @@
 //! Short ways to compile music and to read the result.
 
 use engine::Action;
+use proptest::test_runner::{Config, RngSeed};
 use scores::{Error, Layout, Options, Performance, Source, compile};
 use serde_json::{Value, json};
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 pub fn options(json: Value) -> Options {
     serde_json::from_value(json).unwrap()

@@ -43,7 +43,13 @@ pub(super) fn read<'a>(line: &mut Scanner<'a>, voice: &mut Voice) -> Result<Opti
         '&' => voice.overlay(),
         '"' => _ = closed(line, '"')?,
         '“' => _ = closed(line, '”')?,
-        '!' | '+' => voice.decorate(decoration(line, character)),
+        '!' | '+' => match decoration(line, character) {
+            // Old tunes write a chord as +CEG+.
+            rest if character == '+' && rest.starts_with(|c| matches!(c, 'A'..='G')) && !rest.contains('.') => {
+                chord(Scanner { rest }, length(line)?, voice)?;
+            }
+            name => voice.decorate(name),
+        },
         'S' => voice.decorate("segno"),
         'O' => voice.decorate("coda"),
         'y' => _ = line.number(),

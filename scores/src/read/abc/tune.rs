@@ -12,6 +12,7 @@ use crate::{
     Error,
     music::Music,
     read::notation::{Mark, Player, check_written},
+    tempo::Tempo,
     text::{self, quoted},
 };
 
@@ -108,7 +109,7 @@ impl Tune {
         std::mem::take(&mut self.declared_voices).iter().try_for_each(|value| self.select_voice(value))?;
         self.current = 0;
         if let Some(value) = self.tempo.take() {
-            self.field('Q', &value)?;
+            self.music.tempos.extend(fields::tempo(&value, self.settings.unit())?.map(|bpm| Tempo { beat: 0.0, bpm }));
         }
         Ok(())
     }

@@ -12,13 +12,26 @@ const WORD_LEAP_SEMITONES: usize = 7;
 
 /// Whether a line above the music is a title or a remark. `is_last` says that no music could follow it.
 pub(super) fn is_heading(line: &str, is_last: bool, keys: &Keys) -> bool {
-    if line.contains(':') || line.starts_with('#') || !line.chars().any(|c| keys.pitch(c).is_some()) {
+    if let Some((_, value)) = line.split_once(':') {
+        // "Intro: [tu] y" holds music, which must not vanish with its label.
+        return !value.contains(['[', '|']) || is_mostly_words(value);
+    }
+    if line.starts_with('#') || !line.chars().any(|c| keys.pitch(c).is_some()) {
         return true;
     }
     let has_foreign_letter = line.chars().any(|c| c.is_alphabetic() && keys.pitch(c).is_none());
-    let is_capitalised = words(line).next().is_some_and(|word| word.starts_with(char::is_uppercase));
-    let is_title = !is_last && is_capitalised && !line.contains('|') && leaps_like_words(line, keys);
-    is_prose(line) || is_mostly_words(line) && (has_foreign_letter || is_title)
+    is_prose(line) || is_mostly_words(line) && (has_foreign_letter || !is_last && is_title(line, keys))
+}
+
+/// For words whose letters are all notes. Without a capital to go by, it takes more letters to be sure.
+fn is_title(line: &str, keys: &Keys) -> bool {
+    match words(line).next() {
+        _ if line.contains('|') => false,
+        Some(first) if first.starts_with(char::is_uppercase) => {
+            first.len() >= 5 && is_word(first) || leaps_like_words(line, 2, keys)
+        }
+        _ => words(line).all(is_word) && leaps_like_words(line, 10, keys),
+    }
 }
 
 /// Whether a line is plainly language, even if all of its characters are notes.
@@ -48,7 +61,7 @@ fn is_word(word: &str) -> bool {
     !word.is_ascii() || word.len() > 1 && is_one_case && has_vowel
 }
 
-fn leaps_like_words(line: &str, keys: &Keys) -> bool {
+fn leaps_like_words(line: &str, fewest_leaps: usize, keys: &Keys) -> bool {
     let (mut leaps, mut semitones) = (0, 0);
     for pair in line.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphabetic)) {
         if let Some((from, to)) = keys.pitch(pair[0].into()).zip(keys.pitch(pair[1].into())) {
@@ -56,5 +69,5 @@ fn leaps_like_words(line: &str, keys: &Keys) -> bool {
             semitones += from.index().abs_diff(to.index());
         }
     }
-    leaps >= 2 && semitones >= leaps * WORD_LEAP_SEMITONES
+    leaps >= fewest_leaps && semitones >= leaps * WORD_LEAP_SEMITONES
 }

@@ -45,7 +45,10 @@ const DISABLED_FEATURES: &[&str] = &[
     "OptimizationHints",
     "AutofillServerCommunication",
     "NetworkTimeServiceQuerying",
-    // These hold a new page's frames and input back.
+    // The address bar's pop-ups would each start a renderer.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    // This holds a new page's frames and input back.
     "PaintHolding",
     // After a key, this puts the page's timers and our calls behind the next frame.
     "DeferRendererTasksAfterInput",

@@ -18,6 +18,7 @@ struct FrameEvent {
     reason: String,
     disposition: String,
     navigation_type: String,
+    loader_id: String,
 }
 
 #[derive(Deserialize)]
@@ -35,6 +36,7 @@ struct FrameTree {
 struct FrameInfo {
     id: String,
     parent_id: Option<String>,
+    loader_id: String,
     url: String,
     #[serde(default)]
     url_fragment: String,
@@ -180,8 +182,8 @@ impl Tab {
         match method {
             "Page.frameAttached" => state.frame_mut(id, session).parent = event.parent_frame_id,
             "Page.navigatedWithinDocument" => state.frame_mut(id, session).url = event.url,
-            "Page.frameStoppedLoading" if is_main => (state.navigating, state.loading) = (false, false),
-            "Page.frameStartedNavigating" if is_main => state.navigating |= leaving,
+            "Page.frameStoppedLoading" if is_main => (state.navigating, state.loading) = (None, false),
+            "Page.frameStartedNavigating" if is_main && leaving => state.navigating = Some(event.loader_id),
             _ if removed => {
                 state.empty_frame(id);
                 state.frames.remove(id);
@@ -201,7 +203,8 @@ impl Tab {
         (frame.parent, frame.url) = (info.parent_id, info.url + &info.url_fragment);
         if info.id == self.id {
             state.document += 1;
-            (state.navigating, state.loading, state.crashed) = (false, !restored, false);
+            state.navigating.take_if(|loader| restored || *loader == info.loader_id);
+            (state.loading, state.crashed) = (!restored, false);
         }
     }
 

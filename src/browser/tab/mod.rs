@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::{sync::Notify, time::timeout};
 
 use super::{Browser, Dialog, Error, Keys, Result, TabInfo, keys::Journal, launch::VIEWPORT, until};
-use crate::cdp::Session;
+use crate::cdp::{self, Session};
 
 /// The isolated world of our scripts: it shares the page's DOM but none of its variables.
 const WORLD: &str = "browser-keyboard";
@@ -43,10 +43,12 @@ struct State {
     frames: HashMap<String, Frame>,
     /// Counts the main frame's documents.
     document: u64,
-    /// The main frame is on its way to another document.
-    navigating: bool,
+    /// The loader of the document that the main frame is on its way to.
+    navigating: Option<String>,
     /// The main frame's document has yet to fire `load`.
     loading: bool,
+    /// The page has taken our set-up. A navigation that began sooner would commit unseen, without our scripts.
+    prepared: bool,
     /// The latest document known to have been painted.
     painted: Option<u64>,
     /// The frame that is receiving keys.
@@ -83,18 +85,23 @@ impl Tab {
             let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 0, "mobile": false});
             tab.session.send("Emulation.setDeviceMetricsOverride", metrics);
         }
-        tab.prepare(&tab.session);
+        let (prepared, for_task) = (tab.prepare(&tab.session), tab.clone());
+        tokio::spawn(async move {
+            let _ = prepared.await;
+            for_task.state.lock().prepared = true;
+            for_task.changed.notify_waiters();
+        });
         tab
     }
 
     /// Takes over a cross-site frame, which runs in another process and has a session of its own.
     pub(super) fn adopt_frame(self: &Arc<Self>, session: Session, id: &str, parent: Option<String>) {
         self.state.lock().frames.insert(id.into(), Frame { parent, ..Frame::new(id, session.clone()) });
-        self.prepare(&session);
+        drop(self.prepare(&session));
     }
 
-    /// Sets a session up. The browser takes these calls in order, so later calls need not wait for them.
-    fn prepare(self: &Arc<Self>, session: &Session) {
+    /// Sets a session up. The future only waits for the page to have taken that.
+    fn prepare(self: &Arc<Self>, session: &Session) -> impl Future<Output = Result<(), cdp::Error>> + use<> {
         session.send("Page.enable", json!({}));
         self.learn_frames(session);
         session.send("Runtime.enable", json!({}));
@@ -106,7 +113,7 @@ impl Tab {
         session.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
         session.send("Target.setAutoAttach", frames);
-        session.send("Runtime.runIfWaitingForDebugger", json!({}));
+        session.run("Runtime.runIfWaitingForDebugger", json!({}))
     }
 
     /// Takes all that is ours out of the user's tab, and detaches.

@@ -32,7 +32,7 @@ impl Tab {
     /// Loads a URL, and returns at `load`.
     pub async fn navigate(&self, url: &str) -> Result<Loaded> {
         let failed = |cause: &str| Error::LoadFailed { url: url.into(), cause: cause.into() };
-        let before = self.leave_document();
+        let before = self.leave_document().await?;
         let started = timeout(LOAD_PATIENCE * 2, self.session.call("Page.navigate", json!({"url": url})));
         let started =
             async { Ok::<Navigated, Error>(started.await.map_err(|_| failed("the server did not answer"))??) };
@@ -44,15 +44,15 @@ impl Tab {
     }
 
     /// The count of the present document. A crashed one stops being an obstacle, since it is being replaced.
-    fn leave_document(&self) -> u64 {
-        let mut state = self.state.lock();
-        state.crashed = false;
-        state.document
+    async fn leave_document(&self) -> Result<u64> {
+        self.state.lock().crashed = false;
+        self.until("the tab", LOAD_PATIENCE, |state| state.prepared.then_some(state.document)).await
     }
 
     /// Waits for a later document than `before` to load.
     async fn loaded_after(&self, before: u64) -> Result<Loaded> {
-        let loaded = |state: &State| (state.document > before && !state.loading && !state.navigating).then_some(());
+        let loaded =
+            |state: &State| (state.document > before && !state.loading && state.navigating.is_none()).then_some(());
         match self.until("the page to load", LOAD_PATIENCE, loaded).await {
             Err(Error::Timeout(_)) if self.state.lock().document > before => Ok(Loaded::Partly),
             outcome => outcome.map(|()| Loaded::Fully),
@@ -61,7 +61,8 @@ impl Tab {
 
     /// Waits until keys would reach the document that is meant to get them.
     pub(in crate::browser) async fn ready_for_keys(&self) -> Result<()> {
-        let settled = |state: &State| (!state.navigating).then_some((state.document, state.painted));
+        let settled =
+            |state: &State| (state.prepared && state.navigating.is_none()).then_some((state.document, state.painted));
         let (document, painted) = self.until("the navigation to end", LOAD_PATIENCE, settled).await?;
         // Without our launch flags a page drops keys until its first paint, and a screenshot forces one.
         if self.borrowed && painted != Some(document) {

@@ -160,7 +160,10 @@ impl Operation for SequenceControl {
             (Transport::Seek, Some(at_ms), None) => Control::Seek { at_ms },
             (Transport::Speed, None, Some(speed)) => Control::Speed(speed),
             _ => {
-                return Err(Error::field("action", "seek takes atMs, speed takes speed, pause and resume take neither"));
+                return Err(Error::field(
+                    "action",
+                    "seek takes atMs, speed takes speed, pause and resume take neither",
+                ));
             }
         };
         call.host.keys().engine().command(|player, now| player.control(control, now))?;

@@ -26,6 +26,8 @@ impl Operation for Open {
             None => web_url(call.host.piano().await?)?,
         };
         let tab = call.host.start().await?.blank_tab().await?;
+        // A new tab's focus is in the address bar, where typing by hand would go.
+        tab.session().send("Page.bringToFront", serde_json::json!({}));
         let mut status = match tab.navigate(url.as_str()).await {
             Ok(Loaded::Fully) | Err(crate::browser::Error::Dialog(_)) => StatusReply::of(call),
             Ok(Loaded::Partly) => {

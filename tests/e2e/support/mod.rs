@@ -1,0 +1,71 @@
+//! What the tests share.
+
+mod home;
+mod server;
+mod site;
+
+use std::{
+    path::{Path, PathBuf},
+    thread,
+    time::{Duration, Instant},
+};
+
+pub use home::Home;
+pub use serde_json::{Value, json};
+pub use server::{Answer, Server};
+pub use site::Site;
+
+/// Far longer than anything takes, even on a loaded machine. Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Polls until `check` gives a value.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = check() {
+            return value;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "expected {part:?} in:\n{text}");
+}
+
+/// Key events from a script such as `0+KeyA 100-KeyA`.
+pub fn events(script: &str) -> Value {
+    let event = |word: &str| {
+        let (at, rest) = word.split_at(word.find(['+', '-']).unwrap());
+        json!({"atMs": at.parse::<u32>().unwrap(), "type": if rest.starts_with('+') { "down" } else { "up" }, "key": rest[1..]})
+    };
+    script.split_whitespace().map(event).collect()
+}
+
+/// A path from the root of the repository.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A file among the public test data, which lies beside the repository.
+pub fn public_file(path: &str) -> PathBuf {
+    in_repository("../shared/data").join(path).canonicalize().expect("the public test files are missing")
+}
+
+/// A server with one page open, whose HTML can call the functions of `tests/pages/log.js`.
+pub fn open(html: &str) -> (Server, Site) {
+    open_with(&[], html)
+}
+
+/// Like [`open`], with flags for `serve`.
+pub fn open_with(flags: &[&str], html: &str) -> (Server, Site) {
+    let (server, site) = (Server::start(flags), Site::start());
+    server.ok("browser_open", json!({"url": site.page("/", html)}));
+    (server, site)
+}
+
+/// A page that logs its keys.
+pub const KEY_LOGGER: &str = "<script>logKeys()</script>";

@@ -1,10 +1,12 @@
 //! One Chromium: starting or attaching to it, its tabs, and the keys played into them.
 
 mod dialog;
+mod downloads;
 mod error;
 mod keys;
 pub mod launch;
 mod restart;
+pub mod secrets;
 mod tab;
 mod targets;
 pub mod watcher;
@@ -14,13 +16,14 @@ use std::{
     time::Duration,
 };
 
-pub use dialog::Dialog;
-pub use error::{Error, Result};
+pub use dialog::{Answer, Dialog};
+use downloads::Downloads;
+pub use error::{Error, Result, Unfit};
 pub use keys::{Keys, Timing};
 use launch::{Link, Mode, Options};
 use parking_lot::Mutex;
 use serde_json::json;
-pub use tab::{Loaded, Tab};
+pub use tab::{Loaded, Step, Tab, logs, page};
 pub use targets::TabInfo;
 use targets::Targets;
 use tokio::{runtime::Handle, sync::Notify, time::timeout};
@@ -36,6 +39,7 @@ pub struct Browser {
     mode: Mode,
     keys: Arc<Keys>,
     targets: Mutex<Targets>,
+    downloads: Arc<Downloads>,
     /// Rung when `targets` changes.
     changed: Notify,
     /// `None` once clean-up has begun.
@@ -55,7 +59,9 @@ impl Browser {
         Link { connection, mode, watcher, journal, launched }: Link,
         keys: Arc<Keys>,
     ) -> Result<Arc<Browser>> {
+        let staging = (!mode.attached).then(|| watcher.scratch().path().join("downloads"));
         let browser = Arc::new(Browser {
+            downloads: Downloads::new(Session::root(connection.clone()), staging),
             root: Session::root(connection.clone()),
             mode,
             keys,

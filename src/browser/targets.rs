@@ -86,6 +86,7 @@ impl Browser {
         if self.mode.attached {
             return Ok(discovering.await?);
         }
+        self.downloads.take_charge();
         let pages =
             json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "page"}]});
         self.root.send("Target.setAutoAttach", pages);
@@ -118,6 +119,11 @@ impl Browser {
         Ok(targets.listed.clone())
     }
 
+    /// The ids of the open tabs, as far as events have told.
+    pub(super) fn tab_ids(&self) -> Vec<String> {
+        self.targets.lock().listed.iter().map(|tab| tab.id.clone()).collect()
+    }
+
     /// The tab that tools act on unless they name another.
     pub fn current_tab(&self) -> Option<Arc<Tab>> {
         let targets = self.targets.lock();
@@ -147,13 +153,16 @@ impl Browser {
         let spare = spare.and_then(|id| self.targets.lock().attached(&id)).filter(|tab| tab.url() == "about:blank");
         let tab = match spare {
             Some(tab) => tab,
-            None => {
-                let created: TargetEvent = self.root.call("Target.createTarget", json!({"url": "about:blank"})).await?;
-                self.tab(Some(&created.target_id)).await?
-            }
+            None => self.new_tab().await?,
         };
         self.targets.lock().current = Some(tab.id().into());
         Ok(tab)
+    }
+
+    /// Opens a blank tab.
+    pub async fn new_tab(&self) -> Result<Arc<Tab>> {
+        let created: TargetEvent = self.root.call("Target.createTarget", json!({"url": "about:blank"})).await?;
+        self.tab(Some(&created.target_id)).await
     }
 
     /// Closes a tab by index or id, and waits until it is gone.
@@ -230,6 +239,10 @@ impl Listener for Browser {
         let _within_runtime = self.runtime.enter();
         if event.method.starts_with("Target.") {
             self.on_target_event(event);
+            return;
+        }
+        if event.method.contains(".download") {
+            self.downloads.on_event(event);
             return;
         }
         let tab = self.targets.lock().sessions.get(event.session).cloned();

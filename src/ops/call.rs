@@ -6,7 +6,7 @@ use engine::Player;
 use tokio::sync::MutexGuard;
 
 use super::{Access, Caller, Error, Host, Result, Way};
-use crate::browser::{Browser, Tab};
+use crate::browser::{Browser, Tab, page::Page};
 
 /// Is told how much of a long call is done, and of what total.
 pub type Progress = Arc<dyn Fn(f64, f64) + Send + Sync>;
@@ -35,6 +35,11 @@ impl Call {
     /// The tab that the call names, or the current one.
     pub async fn tab(&self) -> Result<Arc<Tab>> {
         Ok(self.browser().await?.tab(self.target.as_deref()).await?)
+    }
+
+    /// That tab as the page tools see it, with secrets kept unless the caller may have them.
+    pub async fn page(&self) -> Result<Page> {
+        Ok(Page::new(self.browser().await?, self.tab().await?, !self.caller.reveal_secrets))
     }
 
     /// Waits for other actions to end, and keeps them and any run from starting until the guard is dropped.

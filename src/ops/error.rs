@@ -22,6 +22,16 @@ pub enum Error {
     Stopped,
     #[error("an internal error ended this call, and every key was released; please report it")]
     Panicked,
+    #[error(
+        "{0} is refused, because the page shows a credential or has an element marked data-sen-secret; browser_snapshot leaves those out"
+    )]
+    Exposed(&'static str),
+    #[error("eval is refused while an element is marked data-sen-secret; browser_extract reads the rest of the page")]
+    Marked,
+    #[error("{0} would hand the user's clipboard to the page; start the server with --allow-shortcuts")]
+    Paste(&'static str),
+    #[error("{what} did not appear within {ms} ms")]
+    NeverAppeared { what: String, ms: u128 },
     #[error(transparent)]
     Browser(#[from] browser::Error),
     #[error(transparent)]

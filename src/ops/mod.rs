@@ -5,6 +5,7 @@
 
 mod call;
 mod caller;
+mod capture;
 pub mod catalog;
 mod error;
 mod files;

@@ -22,6 +22,9 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
     /// Whether it takes `target_id`, which [`Call::tab`] then follows.
     const ON_TAB: bool = matches!(Self::SET, Set::Browser);
 
+    /// Whether the page is written to files afterwards, for a caller that has capture on.
+    const CAPTURED: bool = false;
+
     /// Does the work, once the pipeline has let the call through.
     fn run(self, call: &Call) -> impl Future<Output = Result<Reply>> + Send;
 }
@@ -57,6 +60,7 @@ pub struct Entry {
     pub about: &'static str,
     pub set: Set,
     pub access: Access,
+    pub(super) captured: bool,
     schema: OnceLock<Arguments>,
     make_schema: fn() -> Arguments,
     decode: fn(Arguments) -> Result<Box<dyn Decoded>>,
@@ -79,6 +83,7 @@ impl Entry {
             about: T::ABOUT,
             set: T::SET,
             access: T::ACCESS,
+            captured: T::CAPTURED,
             schema: OnceLock::new(),
             make_schema: || schema::flat::<T>(T::ON_TAB),
             decode: |arguments| Ok(Box::new(decode::<T>(arguments)?)),

@@ -1,4 +1,4 @@
-//! The one path of every call: decode, gate, run.
+//! The one path of every call: decode, gate, run, capture, redact.
 
 use std::{
     panic::AssertUnwindSafe,
@@ -7,7 +7,11 @@ use std::{
 
 use futures::FutureExt;
 
-use super::{Access, Arguments, Call, Caller, Error, Failure, Host, Progress, Reply, Result, Set, Way, catalog};
+use super::{
+    Access, Arguments, Call, Caller, Error, Failure, Host, Progress, Reply, Result, Set, Way, capture, catalog,
+    tools::{budget, off_the_runtime},
+};
+use crate::browser::secrets;
 
 impl Host {
     /// Runs the operation called `name`.
@@ -21,7 +25,27 @@ impl Host {
         let stops = self.stops.load(Ordering::Relaxed);
         let mut call = Call { host: self.clone(), caller, progress, target: None, stops };
         let outcome = AssertUnwindSafe(run(&mut call, name, arguments)).catch_unwind().await;
-        outcome.unwrap_or(Err(Error::Panicked)).map_err(|error| Failure(error.to_string()))
+        let fail = |error: Error| Failure(error.to_string());
+        match outcome.unwrap_or(Err(Error::Panicked)) {
+            Ok(Reply { text, image }) => Ok(Reply { text: call.redact(text).await.map_err(fail)?, image }),
+            Err(error) => {
+                Err(Failure(secrets::clip(&call.redact(error.to_string()).await.map_err(fail)?, budget::PAGE)))
+            }
+        }
+    }
+}
+
+impl Call {
+    /// Takes out what looks like a credential. A tool that cuts or pages its text calls this first, since a part of
+    /// a credential would not be recognised here.
+    pub(super) async fn redact(&self, text: String) -> Result<String> {
+        /// Up to this many bytes take less time than handing them to another thread.
+        const QUICK: usize = 64 << 10;
+        match text.len() {
+            _ if self.caller.reveal_secrets => Ok(text),
+            ..QUICK => Ok(secrets::redact(text)),
+            _ => off_the_runtime(|| secrets::redact(text)).await,
+        }
     }
 }
 
@@ -35,5 +59,11 @@ async fn run(call: &mut Call, name: &str, arguments: Arguments) -> Result<Reply>
         Access::Read | Access::Free => None,
         Access::Act | Access::Leave => Some(call.turn(entry.access).await?),
     };
-    operation.run(call).await
+    let mut reply = operation.run(call).await?;
+    if entry.captured && call.caller.capture {
+        // The action has happened, so a capture that fails must not make it look as if it had not.
+        let report = capture::take(call).await.unwrap_or_else(|error| format!("No capture: {error}"));
+        reply.text = format!("{}\n\n{report}", reply.text);
+    }
+    Ok(reply)
 }

@@ -3,6 +3,8 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 
+use crate::browser::page::Outcome;
+
 /// What an operation answers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reply {
@@ -35,6 +37,12 @@ impl Reply {
         self.text.pop();
         self.text = format!("{},\"{name}\":{}}}", self.text, Reply::json(value).text);
         self
+    }
+}
+
+impl From<Outcome> for Reply {
+    fn from(outcome: Outcome) -> Reply {
+        Reply::text(outcome.sentences.join("\n"))
     }
 }
 

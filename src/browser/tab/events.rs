@@ -5,7 +5,10 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{BINDING, Frame, State, Tab, WORLD, World, frame::Context};
+use super::{
+    BINDING, Frame, State, Tab, WORLD, World, dialogs,
+    frame::{Context, Progress},
+};
 use crate::cdp::{Event, Session};
 
 /// The fields that events about frames share; each event sets some of them.
@@ -19,6 +22,7 @@ struct FrameEvent {
     disposition: String,
     navigation_type: String,
     loader_id: String,
+    backend_node_id: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +44,7 @@ struct FrameInfo {
     url: String,
     #[serde(default)]
     url_fragment: String,
+    unreachable_url: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +78,7 @@ struct ContextEvent {
 }
 
 impl State {
-    fn frame_mut(&mut self, id: &str, session: &Session) -> &mut Frame {
+    pub(super) fn frame_mut(&mut self, id: &str, session: &Session) -> &mut Frame {
         self.frames.entry(id.into()).or_insert_with(|| Frame::new(id, session.clone()))
     }
 
@@ -89,7 +94,7 @@ impl State {
         self.frames.retain(|other, _| !inside.contains(other));
     }
 
-    fn frame_of(&self, session: &str, world: World, context_id: i64) -> Option<&Frame> {
+    pub(super) fn frame_of(&self, session: &str, world: World, context_id: i64) -> Option<&Frame> {
         let has_context = |frame: &Frame| frame.contexts[world as usize].as_ref().is_some_and(|it| it.id == context_id);
         self.frames.values().find(|frame| frame.session.id() == session && has_context(frame))
     }
@@ -106,22 +111,21 @@ impl Tab {
             | "Page.frameStartedNavigating"
             | "Page.frameStoppedLoading"
             | "Page.navigatedWithinDocument" => self.on_frame_event(&session, event.method, event.params()?),
+            "Page.windowOpen" => self.state.lock().windows.push(event.params::<FrameEvent>()?.url),
+            "Page.fileChooserOpened" => {
+                self.state.lock().file_chooser = Some((session, event.params::<FrameEvent>()?.backend_node_id?));
+            }
             "Page.loadEventFired" if event.session == self.session.id() => self.state.lock().loading = false,
             "Runtime.executionContextCreated" => self.on_context_created(&session, event.params()?)?,
             "Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared" => {
                 self.on_contexts_gone(event.session, event.params::<ContextEvent>()?.execution_context_unique_id);
             }
             "Runtime.bindingCalled" => self.on_signal(event.session, event.params()?)?,
-            "Page.javascriptDialogOpening" => {
-                self.state.lock().dialog = event.params();
-                self.keys.on_dialog_opened(self);
-            }
-            "Page.javascriptDialogClosed" => {
-                self.state.lock().dialog = None;
-                self.keys.on_dialog_closed(self);
-            }
             "Inspector.targetCrashed" => self.on_crashed(&session),
-            _ => return None,
+            _ => {
+                self.logs.lock().on_event(&session, event);
+                self.on_dialog_event(&session, event)?;
+            }
         }
         self.changed.notify_waiters();
         Some(())
@@ -179,14 +183,29 @@ impl Tab {
             );
         }
         let mut state = self.state.lock();
+        if let Some(frame) = state.frames.get_mut(id) {
+            frame.departures += u64::from(leaving);
+            frame.progress = match method {
+                "Page.frameStartedNavigating" if leaving => Progress::Loading,
+                "Page.frameRequestedNavigation" if leaving && frame.progress == Progress::Idle => Progress::Requested,
+                "Page.navigatedWithinDocument" if frame.progress == Progress::Requested => Progress::Idle,
+                "Page.frameStoppedLoading" => Progress::Idle,
+                _ => frame.progress,
+            };
+        }
         match method {
+            "Page.frameRequestedNavigation" if event.disposition.starts_with("new") => state.windows.push(event.url),
             "Page.frameAttached" => state.frame_mut(id, session).parent = event.parent_frame_id,
-            "Page.navigatedWithinDocument" => state.frame_mut(id, session).url = event.url,
+            "Page.navigatedWithinDocument" => {
+                state.frame_mut(id, session).url = event.url;
+                state.moves += u64::from(is_main);
+            }
             "Page.frameStoppedLoading" if is_main => (state.navigating, state.loading) = (None, false),
             "Page.frameStartedNavigating" if is_main && leaving => state.navigating = Some(event.loader_id),
             _ if removed => {
                 state.empty_frame(id);
                 state.frames.remove(id);
+                state.forget_dialogs_of(id);
             }
             _ => {}
         }
@@ -199,9 +218,12 @@ impl Tab {
         if !restored {
             state.empty_frame(&info.id);
         }
+        state.forget_dialogs_of(&info.id);
+        let unreachable = info.unreachable_url.is_some();
         let frame = state.frame_mut(&info.id, session);
-        (frame.parent, frame.url) = (info.parent_id, info.url + &info.url_fragment);
+        (frame.parent, frame.url) = (info.parent_id, info.unreachable_url.unwrap_or(info.url + &info.url_fragment));
         if info.id == self.id {
+            state.unreachable = unreachable;
             state.document += 1;
             state.navigating.take_if(|loader| restored || *loader == info.loader_id);
             (state.loading, state.crashed) = (!restored, false);
@@ -231,6 +253,9 @@ impl Tab {
     }
 
     fn on_signal(self: &Arc<Self>, session: &str, event: ContextEvent) -> Option<()> {
+        if event.name == dialogs::BINDING {
+            return self.on_prompt(session, event.execution_context_id, &event.payload);
+        }
         let mut state = self.state.lock();
         let frame = state.frame_of(session, World::Ours, event.execution_context_id)?.clone();
         match (&*event.name, &*event.payload) {

@@ -1,10 +1,14 @@
 //! One frame's document, and calls into it.
 
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
+use super::{page::Notes, remote::Evaluated};
 use crate::{
-    browser::{Error, Result},
+    browser::Result,
     cdp::{self, Session},
 };
 
@@ -24,6 +28,19 @@ pub(super) struct Context {
     /// Unique only within a renderer process; events quote it.
     pub id: i64,
     pub unique_id: String,
+    pub origin: String,
+    #[serde(skip)]
+    pub notes: Arc<Mutex<Notes>>,
+}
+
+/// How far a frame has come with its latest navigation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Progress {
+    #[default]
+    Idle,
+    /// The page has asked for one, which the browser may yet refuse.
+    Requested,
+    Loading,
 }
 
 /// A frame as it was when this value was taken: calls fail once it holds another document.
@@ -35,30 +52,15 @@ pub struct Frame {
     pub session: Session,
     /// Indexed by [`World`].
     pub(super) contexts: [Option<Context>; 2],
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Evaluated {
-    result: RemoteValue,
-    exception_details: Option<Exception>,
-}
-
-#[derive(Deserialize)]
-struct RemoteValue {
-    #[serde(default)]
-    value: Value,
-    description: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Exception {
-    text: String,
+    pub(super) progress: Progress,
+    /// Counts the navigations that were asked for or begun.
+    pub(super) departures: u64,
 }
 
 impl Frame {
     pub(super) fn new(id: &str, session: Session) -> Frame {
-        Frame { id: id.into(), parent: None, url: String::new(), session, contexts: [None, None] }
+        let (contexts, progress) = ([None, None], Progress::Idle);
+        Frame { id: id.into(), parent: None, url: String::new(), session, contexts, progress, departures: 0 }
     }
 
     pub(super) fn is_ready(&self) -> bool {
@@ -67,23 +69,35 @@ impl Frame {
 
     /// The protocol's `uniqueContextId` of a world. No other document ever has it.
     pub fn context_id(&self, world: World) -> Result<&str> {
-        Ok(&self.contexts[world as usize].as_ref().ok_or(cdp::Error::Detached)?.unique_id)
+        Ok(&self.context(world)?.unique_id)
+    }
+
+    pub(super) fn context(&self, world: World) -> Result<&Context> {
+        Ok(self.contexts[world as usize].as_ref().ok_or(cdp::Error::Detached)?)
     }
 
     /// Calls a function and awaits its result. `values` travel as data, never as code.
     pub async fn call<T: DeserializeOwned>(&self, world: World, function: &str, values: &[Value]) -> Result<T> {
+        let arguments = values.iter().map(|value| json!({"value": value})).collect();
+        self.call_with(world, function, arguments).await
+    }
+
+    /// Like [`Frame::call`], with the protocol's own call arguments, which can be objects of the page.
+    pub(super) async fn call_with<T: DeserializeOwned>(
+        &self,
+        world: World,
+        function: &str,
+        arguments: Value,
+    ) -> Result<T> {
         const METHOD: &str = "Runtime.callFunctionOn";
         let params = json!({
             "functionDeclaration": function,
             "uniqueContextId": self.context_id(world)?,
-            "arguments": values.iter().map(|value| json!({"value": value})).collect::<Value>(),
+            "arguments": arguments,
             "returnByValue": true,
             "awaitPromise": true,
         });
-        let Evaluated { result, exception_details } = self.session.call(METHOD, params).await?;
-        if let Some(exception) = exception_details {
-            return Err(Error::Script(result.description.unwrap_or(exception.text)));
-        }
+        let result = self.session.call::<Evaluated>(METHOD, params).await?.into_result()?;
         serde_json::from_value(result.value)
             .map_err(|cause| cdp::Error::Malformed { method: METHOD.into(), cause: cause.to_string() }.into())
     }

@@ -1,19 +1,23 @@
 //! One tab: its frames, what blocks it, and calls into its documents.
 
+mod dialogs;
 mod events;
 mod frame;
+pub mod logs;
 mod navigation;
-mod screen;
+pub mod page;
+mod remote;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 pub use frame::{Frame, World};
-pub use navigation::Loaded;
+use logs::Logs;
+pub use navigation::{Loaded, Step};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{sync::Notify, time::timeout};
 
-use super::{Browser, Dialog, Error, Keys, Result, TabInfo, keys::Journal, launch::VIEWPORT, until};
+use super::{Browser, Dialog, Error, Keys, Result, TabInfo, keys::Journal, until};
 use crate::cdp::{self, Session};
 
 /// The isolated world of our scripts: it shares the page's DOM but none of its variables.
@@ -32,6 +36,8 @@ pub struct Tab {
     borrowed: bool,
     keys: Arc<Keys>,
     journal: Option<Arc<Journal>>,
+    logs: Mutex<Logs>,
+    refs: Mutex<page::Refs>,
     state: Mutex<State>,
     /// Rung when `state` changes.
     changed: Notify,
@@ -43,6 +49,8 @@ struct State {
     frames: HashMap<String, Frame>,
     /// Counts the main frame's documents.
     document: u64,
+    /// Counts its navigations within a document.
+    moves: u64,
     /// The loader of the document that the main frame is on its way to.
     navigating: Option<String>,
     /// The main frame's document has yet to fire `load`.
@@ -53,7 +61,14 @@ struct State {
     painted: Option<u64>,
     /// The frame that is receiving keys.
     key_frame: Option<String>,
-    dialog: Option<Dialog>,
+    /// The one to answer first comes first.
+    dialogs: Vec<Dialog>,
+    /// What the page has asked to open in other tabs, until a reply has said so.
+    windows: Vec<String>,
+    /// The session and node of the input whose file chooser we kept from opening.
+    file_chooser: Option<(Session, i64)>,
+    /// Whether the main frame shows the browser's page for an address that it could not load.
+    unreachable: bool,
     crashed: bool,
     closed: bool,
 }
@@ -63,7 +78,7 @@ impl State {
         match self {
             State { closed: true, .. } => Some(Error::TabClosed),
             State { crashed: true, .. } => Some(Error::Crashed),
-            State { dialog, .. } => dialog.clone().map(|dialog| Error::Dialog(dialog.into())),
+            State { dialogs, .. } => dialogs.first().cloned().map(|dialog| Error::Dialog(dialog.into())),
         }
     }
 }
@@ -78,12 +93,12 @@ impl Tab {
             borrowed: browser.mode.attached,
             keys: browser.keys.clone(),
             journal: browser.journal.clone(),
+            logs: Mutex::default(),
+            refs: Mutex::default(),
             changed: Notify::new(),
         });
         if !tab.borrowed {
-            let (width, height) = VIEWPORT;
-            let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 0, "mobile": false});
-            tab.session.send("Emulation.setDeviceMetricsOverride", metrics);
+            tab.session.send("Emulation.setDeviceMetricsOverride", page::Screen::default());
         }
         let (prepared, for_task) = (tab.prepare(&tab.session), tab.clone());
         tokio::spawn(async move {
@@ -96,7 +111,11 @@ impl Tab {
 
     /// Takes over a cross-site frame, which runs in another process and has a session of its own.
     pub(super) fn adopt_frame(self: &Arc<Self>, session: Session, id: &str, parent: Option<String>) {
-        self.state.lock().frames.insert(id.into(), Frame { parent, ..Frame::new(id, session.clone()) });
+        let mut state = self.state.lock();
+        let frame = state.frame_mut(id, &session);
+        (frame.parent, frame.session, frame.contexts) = (parent, session.clone(), [None, None]);
+        frame.url.clear();
+        drop(state);
         drop(self.prepare(&session));
     }
 
@@ -109,6 +128,8 @@ impl Tab {
         // Only a listener added before the page's own sees past `stopImmediatePropagation`.
         let watch = json!({"source": include_str!("../scripts/watch.js"), "worldName": WORLD, "runImmediately": true});
         session.send("Page.addScriptToEvaluateOnNewDocument", watch);
+        dialogs::watch(session);
+        logs::record(session);
         // Hidden pages throttle their timers, and instruments drop notes on blur.
         session.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
@@ -118,7 +139,9 @@ impl Tab {
 
     /// Takes all that is ours out of the user's tab, and detaches.
     pub(super) async fn leave(&self, root: &Session) {
-        self.in_every_frame::<()>("() => watch.leave()", &[]).await;
+        let leave =
+            format!("() => {{ watch.leave(); globalThis.invoke?.('leave'); ({})('leave') }}", dialogs::TELL_PAGE);
+        self.in_every_frame::<()>(&leave, &[]).await;
         let _ = root.run("Target.detachFromTarget", json!({"sessionId": self.session.id()})).await;
     }
 
@@ -147,7 +170,7 @@ impl Tab {
 
     /// The dialog that is open, if any.
     pub fn dialog(&self) -> Option<Dialog> {
-        self.state.lock().dialog.clone()
+        self.state.lock().dialogs.first().cloned()
     }
 
     /// Runs `work`, but fails as soon as the tab closes, crashes or shows a dialog: its reply might never come.

@@ -18,6 +18,8 @@ pub enum Loaded {
     Fully,
     /// Its document is there and can be used, but `load` has not fired.
     Partly,
+    /// The address gave a file, and the tab stayed as it was.
+    AsDownload,
 }
 
 #[derive(Deserialize)]
@@ -26,6 +28,16 @@ struct Navigated {
     /// Absent when only the fragment changed.
     loader_id: Option<String>,
     error_text: Option<String>,
+    #[serde(default)]
+    is_download: bool,
+}
+
+/// A move within a tab's history.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Back,
+    Forward,
+    Reload,
 }
 
 impl Tab {
@@ -37,14 +49,38 @@ impl Tab {
         let started =
             async { Ok::<Navigated, Error>(started.await.map_err(|_| failed("the server did not answer"))??) };
         match self.unless_blocked(started).await? {
+            Navigated { is_download: true, .. } => Ok(Loaded::AsDownload),
             Navigated { error_text: Some(cause), .. } => Err(failed(&cause)),
             Navigated { loader_id: None, .. } => Ok(Loaded::Fully),
             Navigated { .. } => self.loaded_after(before).await,
         }
     }
 
+    /// Sets off through the history, without waiting for the page.
+    pub(super) async fn take_step(&self, step: Step) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct History {
+            current_index: usize,
+            entries: Vec<Entry>,
+        }
+        #[derive(Deserialize)]
+        struct Entry {
+            id: i64,
+        }
+        let (offset, side) = match step {
+            Step::Reload => return Ok(self.session.run("Page.reload", json!({})).await?),
+            Step::Back => (-1, "earlier"),
+            Step::Forward => (1, "later"),
+        };
+        let History { current_index, entries } = self.session.call("Page.getNavigationHistory", json!({})).await?;
+        let entry = current_index.checked_add_signed(offset).and_then(|index| entries.get(index));
+        let entry = entry.ok_or(Error::EndOfHistory(side))?;
+        Ok(self.session.run("Page.navigateToHistoryEntry", json!({"entryId": entry.id})).await?)
+    }
+
     /// The count of the present document. A crashed one stops being an obstacle, since it is being replaced.
-    async fn leave_document(&self) -> Result<u64> {
+    pub(super) async fn leave_document(&self) -> Result<u64> {
         self.state.lock().crashed = false;
         self.until("the tab", LOAD_PATIENCE, |state| state.prepared.then_some(state.document)).await
     }

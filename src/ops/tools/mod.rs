@@ -1,11 +1,20 @@
 //! The operations, a file to each family.
 
+pub(super) mod budget;
+mod element;
+pub mod forms;
 pub mod keys;
+pub mod logs;
+pub mod marks;
+pub mod mouse;
 pub mod raw;
+pub mod reading;
 pub mod runs;
 pub mod scores;
 pub mod screen;
 pub mod session;
+pub mod snapshot;
+pub mod tabs;
 pub mod timing;
 pub mod window;
 
@@ -19,6 +28,6 @@ fn page_of<T>(items: &[T], offset: Option<usize>, limit: usize) -> (&[T], Option
 }
 
 /// Runs work that takes a while on a thread where it holds up no other call.
-async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+pub(super) async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::Panicked)
 }

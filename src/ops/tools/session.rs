@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::{
-    browser::{Dialog, Loaded, launch::Window},
+    browser::{Dialog, Loaded, launch::Window, secrets},
     ops::{Access, Call, Error, Operation, Reply, Result, Set},
 };
 
@@ -22,8 +22,8 @@ impl Operation for Open {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let url = match &self.url {
-            Some(url) => web_url(url)?,
-            None => web_url(call.host.piano().await?)?,
+            Some(url) => web_url("url", url)?,
+            None => web_url("url", call.host.piano().await?)?,
         };
         let tab = call.host.start().await?.blank_tab().await?;
         // A new tab's focus is in the address bar, where typing by hand would go.
@@ -33,6 +33,10 @@ impl Operation for Open {
             Ok(Loaded::Partly) => {
                 StatusReply { note: Some("the page is usable but still loading"), ..StatusReply::of(call) }
             }
+            Ok(Loaded::AsDownload) => StatusReply {
+                note: Some("the address gave a download; browser_snapshot says where it went"),
+                ..StatusReply::of(call)
+            },
             Err(error) => return Err(error.into()),
         };
         if !status.mode.headed && call.host.options().window == Window::IfPossible {
@@ -43,7 +47,7 @@ impl Operation for Open {
 }
 
 /// A URL that tools may load. Other schemes would reach local files and the browser's own settings.
-pub fn web_url(text: &str) -> Result<Url> {
+pub fn web_url(field: &str, text: &str) -> Result<Url> {
     let problem = match Url::parse(text) {
         Ok(url) if !["http", "https"].contains(&url.scheme()) => {
             "only http and https can be opened; start it with one of those"
@@ -54,7 +58,7 @@ pub fn web_url(text: &str) -> Result<Url> {
         Ok(url) => return Ok(url),
         Err(_) => "is not a URL; write it in full, as https://example.com/",
     };
-    Err(Error::field("url", problem))
+    Err(Error::field(field, problem))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -124,7 +128,7 @@ impl StatusReply {
         let mode = browser.as_ref().map_or_else(|| call.host.options().mode(), |browser| browser.mode().clone());
         StatusReply {
             open: browser.is_some(),
-            url: tab.as_ref().map(|tab| tab.url().chars().take(LONGEST_URL).collect()),
+            url: tab.as_ref().map(|tab| secrets::clip(&tab.url(), LONGEST_URL)),
             keyboard: call.host.keys().engine().status(),
             mode: Mode {
                 headed: mode.headed,

@@ -1,0 +1,153 @@
+// The snapshot of one document: its text, and a line for each thing that can be acted on.
+
+/** @typedef {"above" | "within" | "below"} Place */
+/** @typedef {{place: Place, text?: string, frame?: string, handle?: number, role?: string, name?: string}} Line */
+
+const ANNOUNCED = new Set(["dialog", "alertdialog", "alert"]);
+
+/** Where a box lies against the viewport. What is off to one side counts as below. @param {DOMRect} box */
+function placeOf({ top, bottom, left, right }) {
+  if (bottom < 0) return "above";
+  return top < innerHeight && left < innerWidth && right >= 0 ? "within" : "below";
+}
+
+/** Gathers inline text into lines. */
+class Outline {
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {(Line & {element: HTMLElement, role: string, name: string, handle: number})[]} */
+  entries = [];
+  text = "";
+  /** What the next line of text starts with. */
+  prefix = "";
+  /** @type {Node | undefined} */
+  start;
+  range = new Range();
+
+  /** @param {string} text @param {Node} node */
+  write(text, node) {
+    if (!this.start && text.trim()) this.start = node;
+    this.text += text;
+  }
+
+  endLine() {
+    if (this.start) {
+      this.range.selectNode(this.start);
+      const text = this.prefix + squeeze(this.text).replace(/^(?:\| ?)+|(?: ?\|)+$/g, "");
+      this.lines.push({ place: placeOf(this.range.getBoundingClientRect()), text });
+      this.prefix = "";
+    }
+    [this.text, this.start] = ["", undefined];
+  }
+
+  /** @param {Element} element @param {Omit<Line, "place">} content */
+  add(element, content) {
+    this.endLine();
+    const line = Object.assign(content, { place: /** @type {Place} */ (placeOf(element.getBoundingClientRect())) });
+    this.lines.push(line);
+    return line;
+  }
+
+  /** @param {HTMLElement} element @param {string} role */
+  addControl(element, role) {
+    const name = nameOf(element, role);
+    const control = (is(element, "label") && element.control) || element;
+    // Icon buttons often have no name, and then their id or class is the best hint there is.
+    const hint = name ? "" : describe(element);
+    const text = [hint, isUnderMark(control) ? "" : stateOf(control, role)].filter(Boolean).join(" ");
+    const entry = Object.assign(this.add(element, { text }), { element, role, name, handle: 0 });
+    this.entries.push(entry);
+    return entry;
+  }
+
+  /**
+   * @param {HTMLElement} element
+   * @param {boolean} said Whether the text here is already the name of something.
+   * @param {boolean} pointing Whether the parent shows the hand cursor, or is a control.
+   */
+  visit(element, said, pointing) {
+    const style = getComputedStyle(element);
+    const display = style.display;
+    if (display === "none") return;
+    if (isMarked(element)) return void this.add(element, { text: "(marked secret, left out)" });
+    const [tag, visible] = [element.localName, style.visibility === "visible"];
+    const block = tag === "br" || !(isInline(display) || display === "table-cell");
+    if (block) this.endLine();
+    if (display === "table-cell") this.text += " | ";
+    const heading = /^h[1-6]$/.test(tag);
+    if (heading || tag === "li") this.prefix = heading ? `${"#".repeat(Number(tag[1]))} ` : "- ";
+
+    const hand = style.cursor === "pointer";
+    const label = is(element, "label") && element.control && isVisible(element.control) ? element.control : undefined;
+    let role = visible ? roleOf(element) : undefined;
+    if (visible && !role && !label && !said && isClickable(element, hand && !pointing)) role = "clickable";
+    const entry = role && this.addControl(element, role);
+    if (visible && !role) this.addOther(element, said);
+
+    const [lineCount, entryCount] = [this.lines.length, this.entries.length];
+    const names = role ? role !== "clickable" && NAMED_BY_CONTENT.has(role) : label;
+    const quiet = said || Boolean(names && !(label || element).matches("[aria-label], [aria-labelledby]"));
+    eachDrawnChild(element, style, (child) => {
+      if (isElement(child)) this.visit(child, quiet, hand || Boolean(role));
+      else if (isText(child) && visible && !quiet) this.write(textOf(child), child);
+    });
+    if (block || role) this.endLine();
+    if (heading || tag === "li") this.prefix = "";
+
+    if (!entry) return;
+    const inside = this.lines.slice(lineCount);
+    const plain = this.entries.length === entryCount && !inside.some((line) => line.frame);
+    if (plain && squeeze(inside.map((line) => line.text).join(" ")) === entry.name) this.lines.length = lineCount;
+    // Its content follows line by line, so its name would say it all twice.
+    else if (role === "clickable" && inside.length) Object.assign(entry, { unnamed: true });
+  }
+
+  /** Frames, pictures and dialogs. @param {HTMLElement} element @param {boolean} said */
+  addOther(element, said) {
+    const [frame, role] = [frameIds.get(element), element.getAttribute("role") ?? element.localName];
+    if (frame) {
+      if (isVisible(element)) this.add(element, { frame, text: element.title });
+    } else if (is(element, "img")) {
+      if (element.alt && !said) this.write(` (image: ${element.alt}) `, element);
+    } else if (ANNOUNCED.has(role) && element.textContent.trim()) {
+      this.add(element, { text: `(${role}) ${nameOf(element, role)}`.trim() });
+    }
+  }
+}
+
+/** Whether an element with no role reacts to the mouse. @param {HTMLElement} element @param {boolean} hand */
+function isClickable(element, hand) {
+  const inviting = hand || listened.has(element) || element.getAttribute("draggable") === "true";
+  const standsIn = is(element, "label") && element.control;
+  return Boolean(inviting || standsIn) && element !== document.body && element !== document.documentElement;
+}
+
+commands.outline = () => {
+  const outline = new Outline();
+  if (document.documentElement) outline.visit(document.documentElement, false, false);
+  outline.endLine();
+  bindAll(outline.entries);
+  const lines = outline.lines.map((line) => {
+    const { place, text, frame, handle, role, name } = line;
+    const parts = [role, name && !("unnamed" in line) && JSON.stringify(name), text];
+    return [place, parts.filter(Boolean).join(" "), frame, handle];
+  });
+  return { title: titleOf(), lines };
+};
+
+function titleOf() {
+  const title = document.querySelector("title");
+  return title && isUnderMark(title) ? "" : document.title;
+}
+
+commands.summary = () => {
+  const count = (/** @type {string} */ selector) => document.querySelectorAll(selector).length;
+  const headings = [...document.querySelectorAll("h1, h2")].filter((it) => isVisible(it) && !isUnderMark(it));
+  return {
+    title: titleOf(),
+    headings: headings.slice(0, 3).map((heading) => wordsIn(heading)),
+    links: count("a[href]"),
+    buttons: count("button, [role=button], input[type=submit], input[type=button]"),
+    fields: count("input:not([type=hidden], [type=submit], [type=button]), textarea, select"),
+  };
+};

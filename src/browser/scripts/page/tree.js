@@ -1,0 +1,132 @@
+// The page as it is drawn: one tree, through shadow roots and slots.
+/* exported listened, frameIds, ownerOf, is, isElement, isText, eachChild, eachDrawnChild, ancestry, allRoots,
+   shadowOf, boxesOf, isRendered, isVisible, isInline, squeeze */
+
+// No script can find these things out, so the server tells us.
+/** @type {WeakMap<Node, ShadowRoot>} */
+const closedRoots = new WeakMap();
+/** @type {WeakSet<Node>} */
+const listened = new WeakSet();
+/** @type {WeakMap<Node, string>} */
+const frameIds = new WeakMap();
+/** @type {Map<string, WeakRef<HTMLElement>>} */
+const frameOwners = new Map();
+
+commands.learnRoots = (/** @type {ShadowRoot[]} */ ...roots) => roots.forEach((it) => closedRoots.set(it.host, it));
+commands.learnListeners = (/** @type {Node[]} */ ...nodes) => nodes.forEach((node) => listened.add(node));
+commands.learnFrame = (/** @type {string} */ id, /** @type {HTMLElement} */ owner) => {
+  frameIds.set(owner, id);
+  frameOwners.set(id, new WeakRef(owner));
+};
+commands.countClosedRoots = () => allRoots().filter((root) => "mode" in root && root.mode === "closed").length;
+
+/** @param {string} frameId */
+function ownerOf(frameId) {
+  return frameOwners.get(frameId)?.deref() ?? refuse("gone");
+}
+
+/**
+ * Unlike `instanceof`, this holds for the elements of other frames too.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Node} node
+ * @param {Tag} tag
+ * @returns {node is HTMLElementTagNameMap[Tag]}
+ */
+function is(node, tag) {
+  return /** @type {Element} */ (node).localName === tag;
+}
+
+/** @param {Node} node @returns {node is HTMLElement} */
+function isElement(node) {
+  return node.nodeType === 1;
+}
+
+/** @param {Node} node @returns {node is Text} */
+function isText(node) {
+  return node.nodeType === 3;
+}
+
+/** @param {Node} node */
+function shadowOf(node) {
+  return /** @type {Element} */ (node).shadowRoot ?? closedRoots.get(node);
+}
+
+/** @param {Node} node @param {(child: Node) => void} visit */
+function eachChild(node, visit) {
+  const assigned = is(node, "slot") && node.assignedNodes?.();
+  if (assigned && assigned.length) return assigned.forEach((child) => visit(child));
+  for (let child = (shadowOf(node) ?? node).firstChild; child; child = child.nextSibling) visit(child);
+}
+
+/** Their children are not drawn, whatever their style says. */
+const OPAQUE = new Set(["iframe", "frame", "select", "textarea", "video", "audio", "noscript", "title", "desc", "defs"]);
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {(child: Node) => void} visit */
+function eachDrawnChild(element, style, visit) {
+  if (is(element, "details") && !element.open) {
+    const summary = element.querySelector(":scope > summary");
+    if (summary) visit(summary);
+  } else if (!OPAQUE.has(element.localName) && (isInline(style.display) || style.contentVisibility !== "hidden")) {
+    eachChild(element, visit);
+  }
+}
+
+/** @param {Element} element @returns {Element | undefined} */
+function parentOf(element) {
+  const parent = element.parentNode;
+  const slots = parent && closedRoots.get(parent)?.querySelectorAll("slot");
+  const slot = slots ? [...slots].find((it) => it.assignedNodes().includes(element)) : element.assignedSlot;
+  return slot ?? element.parentElement ?? /** @type {ShadowRoot | null} */ (parent)?.host;
+}
+
+/** An element, and all that it lies in. @param {Element | undefined} element */
+function ancestry(element) {
+  const line = [];
+  for (; element; element = parentOf(element)) line.push(/** @type {HTMLElement} */ (element));
+  return line;
+}
+
+/** `top` and every shadow root under it. @param {Document | Element} top */
+function allRoots(top = document) {
+  /** @type {(Document | Element | ShadowRoot)[]} */
+  const roots = [top];
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
+      const shadow = shadowOf(node);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return roots;
+}
+
+/** @param {Element} element */
+function isRendered(element) {
+  const boxed = ancestry(element).find((it) => getComputedStyle(it).display !== "contents");
+  return boxed?.checkVisibility({ visibilityProperty: true }) ?? false;
+}
+
+/** Transparent things count: a styled checkbox is often a transparent one over a picture. @param {Element} element */
+function isVisible(element) {
+  return isRendered(element) && boxesOf(element).length > 0;
+}
+
+/** The rectangles that an element takes up or, if it has none, that its content does. @param {Element} element */
+function boxesOf(element) {
+  const solid = (/** @type {DOMRectList} */ boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
+  const own = solid(element.getClientRects());
+  if (own.length) return own;
+  const content = new Range();
+  content.selectNodeContents(shadowOf(element) ?? element);
+  return solid(content.getClientRects());
+}
+
+/** @param {string} display */
+function isInline(display) {
+  return display.startsWith("inline") || display === "contents" || display === "ruby";
+}
+
+/** @param {string} text */
+function squeeze(text) {
+  return text.replace(/\s+/g, " ").trim();
+}

@@ -5,7 +5,7 @@
 
 const ANNOUNCED = new Set(["dialog", "alertdialog", "alert"]);
 
-/** Where a box lies against the viewport. What is off to one side counts as below. @param {DOMRect} box */
+/** Where a box lies against the viewport. What is off to one side counts as below. @param {DOMRect} box @returns {Place} */
 function placeOf({ top, bottom, left, right }) {
   if (bottom < 0) return "above";
   return top < innerHeight && left < innerWidth && right >= 0 ? "within" : "below";
@@ -22,19 +22,29 @@ class Outline {
   prefix = "";
   /** @type {Node | undefined} */
   start;
+  inPre = false;
+  /** @type {{node: Node, place: Place} | undefined} */
+  measured;
   range = new Range();
 
   /** @param {string} text @param {Node} node */
   write(text, node) {
-    if (!this.start && text.trim()) this.start = node;
-    this.text += text;
+    (this.inPre ? text.split("\n") : [text]).forEach((part, at) => {
+      if (at) this.endLine();
+      if (!this.start && part.trim()) this.start = node;
+      this.text += part;
+    });
   }
 
   endLine() {
     if (this.start) {
-      this.range.selectNode(this.start);
+      // Measuring is slow, and one node can make many lines.
+      if (this.start !== this.measured?.node) {
+        this.range.selectNode(this.start);
+        this.measured = { node: this.start, place: placeOf(this.range.getBoundingClientRect()) };
+      }
       const text = this.prefix + squeeze(this.text).replace(/^(?:\| ?)+|(?: ?\|)+$/g, "");
-      this.lines.push({ place: placeOf(this.range.getBoundingClientRect()), text });
+      this.lines.push({ place: this.measured.place, text });
       this.prefix = "";
     }
     [this.text, this.start] = ["", undefined];
@@ -43,7 +53,7 @@ class Outline {
   /** @param {Element} element @param {Omit<Line, "place">} content */
   add(element, content) {
     this.endLine();
-    const line = Object.assign(content, { place: /** @type {Place} */ (placeOf(element.getBoundingClientRect())) });
+    const line = Object.assign(content, { place: placeOf(element.getBoundingClientRect()) });
     this.lines.push(line);
     return line;
   }
@@ -53,7 +63,7 @@ class Outline {
     const name = nameOf(element, role);
     const control = (is(element, "label") && element.control) || element;
     // Icon buttons often have no name, and then their id or class is the best hint there is.
-    const hint = name ? "" : describe(element);
+    const hint = name ? "" : tagOf(element);
     const text = [hint, isUnderMark(control) ? "" : stateOf(control, role)].filter(Boolean).join(" ");
     const entry = Object.assign(this.add(element, { text }), { element, role, name, handle: 0 });
     this.entries.push(entry);
@@ -87,10 +97,13 @@ class Outline {
     const [lineCount, entryCount] = [this.lines.length, this.entries.length];
     const names = role ? role !== "clickable" && NAMED_BY_CONTENT.has(role) : label;
     const quiet = said || Boolean(names && !(label || element).matches("[aria-label], [aria-labelledby]"));
+    const wasPre = this.inPre;
+    this.inPre ||= tag === "pre";
     eachDrawnChild(element, style, (child) => {
       if (isElement(child)) this.visit(child, quiet, hand || Boolean(role));
       else if (isText(child) && visible && !quiet) this.write(textOf(child), child);
     });
+    this.inPre = wasPre;
     if (block || role) this.endLine();
     if (heading || tag === "li") this.prefix = "";
 
@@ -99,7 +112,7 @@ class Outline {
     const plain = this.entries.length === entryCount && !inside.some((line) => line.frame);
     if (plain && squeeze(inside.map((line) => line.text).join(" ")) === entry.name) this.lines.length = lineCount;
     // Its content follows line by line, so its name would say it all twice.
-    else if (role === "clickable" && inside.length) Object.assign(entry, { unnamed: true });
+    else if (role === "clickable" && inside.length) Object.assign(entry, { wraps: tagOf(element), text: "" });
   }
 
   /** Frames, pictures and dialogs. @param {HTMLElement} element @param {boolean} said */
@@ -129,7 +142,7 @@ commands.outline = () => {
   bindAll(outline.entries);
   const lines = outline.lines.map((line) => {
     const { place, text, frame, handle, role, name } = line;
-    const parts = [role, name && !("unnamed" in line) && JSON.stringify(name), text];
+    const parts = [role, "wraps" in line ? line.wraps : name && JSON.stringify(name), text];
     return [place, parts.filter(Boolean).join(" "), frame, handle];
   });
   return { title: titleOf(), lines };

@@ -1,5 +1,5 @@
 // What an element is, what it is called, and what state it is in.
-/* exported roleOf, nameOf, stateOf, isDisabled, labelsOf, wordsIn, describe, NAMED_BY_CONTENT */
+/* exported roleOf, nameOf, stateOf, isDisabled, labelsOf, wordsIn, tagOf, describe, NAMED_BY_CONTENT */
 
 const NAMED_BY_CONTENT = new Set(
   "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option clickable".split(" "),
@@ -110,13 +110,18 @@ function stateOf(element, role) {
   return words.join(" ");
 }
 
+/** Such as `<div#menu>`. @param {Element} element */
+function tagOf(element) {
+  const [id, kind] = [element.getAttribute("id"), element.classList[0]];
+  return `<${element.localName}${id ? `#${id}` : kind ? `.${kind}` : ""}>`;
+}
+
 /** How replies and errors speak of an element. @param {Element} subject */
 function describe(subject) {
   const element = /** @type {HTMLElement} */ (subject);
   if (isUnderMark(element)) return `a marked <${element.localName}>`;
   const role = roleOf(element);
   const name = nameOf(element, role ?? "clickable").replace(SHAPES, settings.redacted);
-  const [id, kind] = [element.getAttribute("id"), element.classList[0]];
-  const what = (name && role) || `<${element.localName}${id ? `#${id}` : kind ? `.${kind}` : ""}>`;
+  const what = (name && role) || tagOf(element);
   return name ? `${what} ${JSON.stringify(name.length > 80 ? `${name.slice(0, 80)}…` : name)}` : what;
 }

@@ -43,8 +43,9 @@ struct Node {
 }
 
 impl Page {
+    /// It is taken from the page's world: listing the page's listeners from ours can crash the renderer.
     async fn document_object(&self, frame: &Frame) -> Result<String> {
-        let context = frame.context(World::Ours)?;
+        let context = frame.context(World::Page)?;
         if let Some(known) = context.notes.lock().document.clone() {
             return Ok(known);
         }

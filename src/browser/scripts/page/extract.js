@@ -6,7 +6,7 @@ const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\u00a
 
 /** @param {string} text @param {RegExp} special */
 function escaped(text, special = /[&<>\u00a0]/g) {
-  return text.replace(special, (character) => ENTITIES[/** @type {keyof ENTITIES} */ (character)]);
+  return text.replace(special, (character) => ENTITIES[/** @type {keyof typeof ENTITIES} */ (character)]);
 }
 
 /** @param {number} handle */
@@ -17,7 +17,7 @@ function readable(handle) {
 
 /** The text as it is drawn. An element that is hidden as a whole is read as if it were not. @param {Element} top */
 function drawnText(top) {
-  if (is(top, "input") || is(top, "textarea")) return valueOf(top);
+  if (is(top, "input") || is(top, "textarea")) return contentOf(top);
   const hidden = !isRendered(top);
   let [text, gap] = ["", ""];
   const separate = (/** @type {string} */ by) => (gap = gap === "\n" || by === " " ? gap || by : by);

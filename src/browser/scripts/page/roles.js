@@ -93,7 +93,7 @@ function stateOf(element, role) {
   } else if (is(element, "input") && (element.type === "checkbox" || element.type === "radio")) {
     if (element.indeterminate || element.checked) words.push(element.indeterminate ? "mixed" : "checked");
   } else if ((is(element, "input") || is(element, "textarea")) && role !== "button") {
-    if (valueOf(element)) words.push("=", JSON.stringify(valueOf(element)));
+    if (contentOf(element)) words.push("=", JSON.stringify(contentOf(element)));
     if (element.readOnly) words.push("readonly");
     if (element.required) words.push("required");
   } else if (is(element, "summary")) {

@@ -1,5 +1,5 @@
 // What the other commands must not tell: credentials split over elements, passwords, and marked elements.
-/* exported MARK, forgetMasks, textOf, isMarked, isUnderMark, isPassword, valueOf */
+/* exported MARK, forgetMasks, textOf, isMarked, isUnderMark, isPassword, contentOf */
 
 const MARK = "data-sen-secret";
 const SHAPES = new RegExp(settings.shapes, "g");
@@ -38,7 +38,7 @@ function isPassword(element) {
 }
 
 /** @param {HTMLInputElement | HTMLTextAreaElement} field */
-function valueOf(field) {
+function contentOf(field) {
   return field.value && isPassword(field) ? "[password]" : field.value;
 }
 

@@ -1,0 +1,44 @@
+//! The sizes of replies and of the tool list.
+
+use super::*;
+
+pub const BUDGET: usize = 12_000;
+
+#[test]
+fn the_tool_list_is_small() {
+    /// What `instrument_learn` may take, where it is not yet listed.
+    const LISTENING: usize = 800;
+    let tools = Server::start(&[]).tools();
+    let to_come = usize::from(tools.iter().all(|tool| tool["name"] != "instrument_learn"));
+    assert!(tools.len() + to_come <= 40, "{} tools", tools.len());
+    let bytes = json!({"tools": tools}).to_string().len() + to_come * LISTENING;
+    assert!(bytes <= 18_000, "{bytes} bytes");
+    assert!(tools.iter().all(|tool| tool["inputSchema"].to_string().len() <= 5000));
+}
+
+#[test]
+fn a_long_table_and_a_noisy_console_stay_within_budget() {
+    let row = |number| format!("<tr><td>Заказ {number}.<td><button onclick=report({number})>Open</button>");
+    let (server, site) = open(&format!(
+        "<table>{}</table><script>let line = 0; const log = () => console.log('line', line++, 'x '.repeat(50));
+        for (let i = 0; i < 2000; i++) log(); setInterval(log, 10)</script>",
+        (1..=5000).map(row).collect::<String>()
+    ));
+    let found = server.ok("browser_snapshot", json!({"find": "заказ 4321."}));
+    let after_click = server.ok("browser_click", json!({"ref": ref_of(found.split_once("4321").unwrap().1, "button")}));
+    assert_eq!(site.log(), "4321");
+    assert_contains(after_click.split_once("(below the view)").unwrap().0, "Заказ 4321.");
+    assert_contains(&after_click, "lines left out");
+
+    let others = [
+        ("browser_snapshot", json!({"page": 7})),
+        ("browser_snapshot", json!({"find": "Open"})),
+        ("browser_extract", json!({"format": "html"})),
+        ("browser_eval", json!({"expression": "document.body.innerHTML"})),
+        ("browser_console", json!({})),
+    ];
+    for reply in others.map(|(tool, arguments)| server.ok(tool, arguments)).iter().chain([&after_click]) {
+        assert!((BUDGET / 3..=BUDGET).contains(&reply.len()), "{} bytes: {reply}", reply.len());
+    }
+    assert_contains(&server.refused("browser_snapshot", json!({"page": 999})), "give 1 to");
+}

@@ -123,11 +123,12 @@ fn decode<T: DeserializeOwned>(arguments: Arguments) -> Result<T> {
     if error.path().iter().next().is_some() {
         return Err(Error::field(&error.path().to_string(), problem));
     }
-    // Serde loses the path inside a flattened struct. The culprit is the field that gives the same error alone.
-    let fails_alone = |(name, value): (&String, &Value)| {
-        let alone = Map::from_iter([(name.clone(), value.clone())]);
-        T::deserialize(&alone).is_err_and(|error| error.to_string() == problem).then(|| name.clone())
-    };
-    let culprit = arguments.iter().find_map(fails_alone).filter(|_| !problem.starts_with("missing field"));
-    Err(Error::field(culprit.as_deref().unwrap_or("arguments"), problem))
+    // Serde loses the path inside a flattened struct. The culprit is the optional field that takes the error with it.
+    let culprit = arguments.keys().find(|&name| {
+        let mut without = arguments.clone();
+        without.shift_remove(name);
+        let other = |error: String| error != problem && !error.starts_with("missing field");
+        T::deserialize(&without).err().is_none_or(|error| other(error.to_string()))
+    });
+    Err(Error::field(culprit.map_or("arguments", String::as_str), problem))
 }

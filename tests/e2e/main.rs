@@ -2,5 +2,20 @@
 //!
 //! They are one test program, so that they share one link step and one virtual display.
 
+mod attach;
+mod clients;
+mod command_line;
+mod compact;
+mod faults;
+mod files;
+mod http;
 mod keyboard;
+mod music;
+#[cfg(unix)]
+mod processes;
+#[cfg(unix)]
+mod profiles;
+mod protocol;
+mod refusals;
 mod support;
+mod ways_in;

@@ -5,7 +5,7 @@ use std::{fs, io};
 use engine::Event;
 use schemars::JsonSchema;
 use scores::{Change, InlineScore, Layout, Mapping, Performance, Report, Source, SourceNote, Track, pieces};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{off_the_runtime, page_of, runs::RunOptions};
 use crate::{
@@ -18,6 +18,7 @@ const DEFAULT_PAGE: usize = 100;
 /// Some music, and the instrument to fit it to.
 #[derive(Deserialize, JsonSchema)]
 struct Music {
+    #[serde(default, deserialize_with = "naming_the_note")]
     score: Option<InlineScore>,
     /// MIDI, MusicXML, ABC, sheet or JSON file, or a bundled piece such as fur-elise
     path: Option<String>,
@@ -28,6 +29,11 @@ struct Music {
     mapping: Option<Mapping>,
     #[serde(flatten)]
     options: scores::Options,
+}
+
+/// `Music` is flattened, which would otherwise cost an error the index of its note.
+fn naming_the_note<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<InlineScore>, D::Error> {
+    serde_path_to_error::deserialize(deserializer).map_err(de::Error::custom)
 }
 
 impl Music {

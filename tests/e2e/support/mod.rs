@@ -1,6 +1,8 @@
 //! What the tests share.
 
+mod debugger;
 mod home;
+mod http;
 mod server;
 mod site;
 
@@ -10,7 +12,9 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use debugger::{Debugger, Relay, UsersBrowser, free_port};
 pub use home::Home;
+pub use http::{HttpClient, HttpServer};
 pub use serde_json::{Value, json};
 pub use server::{Answer, Server};
 pub use site::Site;

@@ -67,10 +67,14 @@ impl Server {
     /// Runs `command`, and makes the handshake.
     pub fn from_command(home: &Home, command: &mut Command) -> Server {
         let mut server = Server::ungreeted(home, command);
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-        server.greeting = server.request("initialize", hello)["result"].take();
+        server.greeting = server.request("initialize", Server::hello())["result"].take();
         server.notify("notifications/initialized", json!({}));
         server
+    }
+
+    /// The parameters of `initialize`.
+    pub fn hello() -> Value {
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}})
     }
 
     pub fn ungreeted(home: &Home, command: &mut Command) -> Server {

@@ -1,0 +1,35 @@
+name: Build
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable
+      - name: Allow the browser its sandbox
+        if: runner.os == 'Linux'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: scripts/test
+      - run: cargo build --release --locked
+      - uses: actions/upload-artifact@v4
+        with:
+          name: browser-keyboard-${{ runner.os }}-${{ runner.arch }}
+          path: |
+            target/release/browser-keyboard
+            target/release/browser-keyboard.exe

@@ -1,0 +1,144 @@
+//! Browsers reached behind the server's back: the user's own, and what a user at the window could do.
+
+use std::{
+    fs,
+    net::TcpListener,
+    process::{Child, Stdio},
+};
+
+use browser_keyboard::{
+    browser::launch::Executable,
+    cdp::{Session, websocket},
+};
+use futures::{SinkExt, StreamExt};
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+use tokio_tungstenite::tungstenite::Message;
+
+use super::{Home, eventually};
+
+/// A port that was free a moment ago.
+pub fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+fn runtime() -> Runtime {
+    tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap()
+}
+
+/// The test's own connection to a debugging port.
+pub struct Debugger {
+    pub port: u16,
+    /// The browser's WebSocket.
+    pub url: String,
+    root: Session,
+    runtime: Runtime,
+}
+
+impl Debugger {
+    pub fn on(port: u16) -> Debugger {
+        let version =
+            eventually("the debugging port", || ureq::get(format!("http://127.0.0.1:{port}/json/version")).call().ok());
+        let version: Value = serde_json::from_reader(version.into_body().into_reader()).unwrap();
+        let (url, runtime) = (version["webSocketDebuggerUrl"].as_str().unwrap().to_owned(), runtime());
+        Debugger { port, root: Session::root(runtime.block_on(websocket::connect(&url)).unwrap()), url, runtime }
+    }
+
+    pub fn call(&self, method: &str, params: Value) -> Value {
+        self.call_on(&self.root, method, params)
+    }
+
+    pub fn call_on(&self, session: &Session, method: &str, params: Value) -> Value {
+        self.runtime.block_on(session.call(method, params)).unwrap()
+    }
+
+    pub fn tabs(&self) -> Vec<Value> {
+        let targets = self.call("Target.getTargets", json!({}));
+        targets["targetInfos"].as_array().unwrap().iter().filter(|target| target["type"] == "page").cloned().collect()
+    }
+
+    /// The tab whose URL ends with `path`.
+    pub fn tab_id(&self, path: &str) -> Value {
+        eventually("the tab", || self.tabs().into_iter().find(|tab| tab["url"].as_str().unwrap().ends_with(path)))["targetId"].take()
+    }
+
+    pub fn session_of(&self, path: &str) -> Session {
+        let attached = self.call("Target.attachToTarget", json!({"targetId": self.tab_id(path), "flatten": true}));
+        self.root.sibling(attached["sessionId"].as_str().unwrap())
+    }
+}
+
+/// A browser that the user started, with none of our flags, where `--attach auto` looks on Linux.
+pub struct UsersBrowser {
+    pub debugger: Debugger,
+    pub home: Home,
+    process: Child,
+}
+
+impl UsersBrowser {
+    pub fn start() -> UsersBrowser {
+        let (home, asked) = (Home::new(), std::env::var_os("CHROME"));
+        let profile = home.path("home/.config/google-chrome");
+        let mut command = home.program(Executable::find(asked.as_ref().map(AsRef::as_ref)).unwrap().path());
+        command.arg(format!("--user-data-dir={}", profile.display()));
+        command.args(["--remote-debugging-port=0", "--no-first-run", "--password-store=basic", "--use-mock-keychain"]);
+        command.args([
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "about:blank",
+        ]);
+        #[cfg(unix)]
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        let process = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let port = eventually("the port file", || {
+            fs::read_to_string(profile.join("DevToolsActivePort")).ok()?.lines().next()?.parse().ok()
+        });
+        UsersBrowser { debugger: Debugger::on(port), home, process }
+    }
+
+    pub fn http_url(&self) -> String {
+        format!("http://127.0.0.1:{}", self.debugger.port)
+    }
+
+    pub fn open(&self, url: &str) {
+        self.debugger.call("Target.createTarget", json!({"url": url}));
+    }
+}
+
+impl Drop for UsersBrowser {
+    fn drop(&mut self) {
+        self.debugger.root.send("Browser.close", json!({}));
+        let _ = self.process.wait();
+    }
+}
+
+/// Stands between one client and a browser, and answers with an error each call that mentions a word.
+pub struct Relay {
+    pub url: String,
+    _runtime: Runtime,
+}
+
+impl Relay {
+    pub fn refusing(browser_url: &str, word: &'static str) -> Relay {
+        let (runtime, browser_url) = (runtime(), browser_url.to_owned());
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let url = format!("ws://{}", listener.local_addr().unwrap());
+        runtime.spawn(async move {
+            let mut client = tokio_tungstenite::accept_async(listener.accept().await?.0).await?;
+            let (mut browser, _) = tokio_tungstenite::connect_async(browser_url).await?;
+            loop {
+                tokio::select! {
+                    Some(Ok(reply)) = browser.next() => client.send(reply).await?,
+                    Some(Ok(Message::Text(call))) = client.next() => {
+                        let id = serde_json::from_str::<Value>(&call).unwrap()["id"].take();
+                        let refusal = json!({"id": id, "error": {"code": -1, "message": "refused"}}).to_string();
+                        if call.contains(word) { client.send(refusal.into()).await? } else { browser.send(Message::Text(call)).await? }
+                    }
+                    else => return Ok::<(), tokio_tungstenite::tungstenite::Error>(()),
+                }
+            }
+        });
+        Relay { url, _runtime: runtime }
+    }
+}

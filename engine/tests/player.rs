@@ -193,6 +193,14 @@ fn a_silent_page_holds_the_clock_until_it_answers() {
 }
 
 #[test]
+fn a_reply_that_never_came_does_not_stall_the_next_run() {
+    let mut rig = Rig { blocked: Some(Vec::new()), ..Rig::default() };
+    rig.key_down("KeyA", 10, false).until(20).blocked = None;
+    rig.player.start(playlist(&[phrase(1000, "900+KeyB 901-KeyB")]), false, rig.now).unwrap();
+    assert_eq!((rig.until(2000).run().status, rig.run().stalls), (RunState::Completed, 0));
+}
+
+#[test]
 fn ten_silent_seconds_fail_the_run() {
     let mut rig = Rig::playing("0+KeyA 20000-KeyA");
     rig.blocked = Some(Vec::new());

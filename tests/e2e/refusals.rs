@@ -108,7 +108,7 @@ fn of_inline_scores() {
         notes(vec![], "notes: is empty"),
         notes(vec![c4(), note("H4", 1.0, 1.0)], "notes[1].pitch"),
         notes(vec![c4(), note("C9", 1.0, 1.0)], "notes[1].pitch"),
-        notes(vec![c4(), note("C1", 1.0, 1.0)], "notes[1].pitch: C1 has no key"),
+        notes(vec![c4(), note("C1", 1.0, 1.0)], "notes[1].pitch: C1 is unmapped"),
         notes(vec![c4(), note("C#4", 0.5, 1.0)], "notes[1]"),
         notes(vec![c4(), note("D4", 1.0, 0.0001)], "notes[1].duration"),
         notes(vec![note("C4", 0.0, 31.0)], "notes[0].duration"),

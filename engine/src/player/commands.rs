@@ -50,7 +50,9 @@ impl Player {
     /// Starts a run and returns its id. `keep_plan` records every event for [`Player::plan`].
     pub fn start(&mut self, timeline: Timeline, keep_plan: bool, now: Duration) -> Result<u64, Refusal> {
         self.check_idle()?;
-        self.begin_afresh(now);
+        self.last_error = None;
+        // Some replies never come, and an old one must not pass for a stall of this run.
+        self.ledger.forget();
         let id = self.run.as_ref().map_or(0, |run| run.id) + 1;
         self.run = Some(Run::new(id, timeline, now + COUNT_IN, keep_plan));
         Ok(id)
@@ -101,7 +103,7 @@ impl Player {
         if self.holds.iter().any(|hold| hold.key == stroke.key) {
             return Err(Problem::AlreadyDown(stroke.key).at("key").into());
         }
-        self.begin_afresh(now);
+        self.last_error = None;
         // A new press ends the auto-repeat of earlier ones for good.
         self.holds.iter_mut().for_each(|hold| hold.next_repeat = None);
         self.holds.push(Hold {
@@ -142,10 +144,5 @@ impl Player {
     pub fn release_again(&mut self, since: Duration) {
         self.scratch.extend(self.ledger.releases_since(since));
         self.queue(Purpose::Rescue);
-    }
-
-    fn begin_afresh(&mut self, now: Duration) {
-        self.ledger.forget_before(now.saturating_sub(super::STALL));
-        self.last_error = None;
     }
 }

@@ -70,9 +70,9 @@ impl Ledger {
         self.unanswered.drain(..=self.position(serial)?).next_back()
     }
 
-    /// Stops waiting for anything that was due before `moment`.
-    pub fn forget_before(&mut self, moment: Duration) {
-        self.unanswered.retain(|sent| sent.due >= moment);
+    /// Stops waiting for anything sent so far.
+    pub fn forget(&mut self) {
+        self.unanswered.clear();
     }
 
     /// The releases since `moment` of keys that are still up, modifiers last.

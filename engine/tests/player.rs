@@ -176,6 +176,13 @@ fn speed_changes_the_pace_from_here_on() {
 }
 
 #[test]
+fn the_lead_takes_at_most_a_quarter_of_the_gap() {
+    let mut rig = Rig::playing("10+KeyA 110-KeyA 114+KeyB 200-KeyB");
+    rig.player.set_lead(ms(2));
+    assert_eq!(rig.until(300).log(), "8+a 108-a 113+b 198-b");
+}
+
+#[test]
 fn a_hold_expires_and_only_the_latest_key_repeats() {
     let mut rig = Rig::default();
     rig.key_down("KeyA", 1000, true).until(550).key_down("KeyB", 100, false).until(2000);

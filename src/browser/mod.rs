@@ -55,6 +55,7 @@ impl Browser {
         Link { connection, mode, watcher, journal, launched }: Link,
         keys: Arc<Keys>,
     ) -> Result<Arc<Browser>> {
+        keys.meet_browser(mode.attached);
         let browser = Arc::new(Browser {
             root: Session::root(connection.clone()),
             mode,

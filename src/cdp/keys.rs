@@ -24,7 +24,16 @@ pub fn serial_of(id: u32, latest: u64) -> u64 {
 
 /// Sends one event as an ordinary call, outside the engine.
 pub fn dispatch(session: &Session, event: KeyEvent) -> impl Future<Output = Result<(), Error>> + use<> {
-    session.run(DispatchKeyEvent::NAME, serde_json::json!(command(event, None)))
+    dispatch_at(session, event, None)
+}
+
+/// Like [`dispatch`], with a timestamp.
+pub fn dispatch_at(
+    session: &Session,
+    event: KeyEvent,
+    timestamp: Option<f64>,
+) -> impl Future<Output = Result<(), Error>> + use<> {
+    session.run(DispatchKeyEvent::NAME, serde_json::json!(command(event, timestamp)))
 }
 
 fn command(event: KeyEvent, timestamp: Option<f64>) -> DispatchKeyEvent {

@@ -27,6 +27,21 @@ fn each_kind_of_address_attaches_and_no_tab_is_current_until_chosen() {
 }
 
 #[test]
+fn events_are_stamped_with_the_plan_and_never_come_before_it() {
+    let (site, users) = (Site::start(), UsersBrowser::start());
+    let page = "<script>let first; onkeydown = onkeyup = (e) =>
+        report([Math.round(e.timeStamp - (first ??= e.timeStamp)), e.timeStamp <= performance.now(), e.timeStamp > 0])</script>";
+    for flags in [&[][..], &["--attach", &users.http_url()]] {
+        site.clear_log();
+        let server = Server::start(flags);
+        server.ok("browser_open", json!({"url": site.page("/", page)}));
+        server.ok("sequence_start", json!({"events": events("0+KeyA 40-KeyA 70+KeyB 100-KeyB"), "wait": true}));
+        assert_eq!(site.log(), "0,true,true 40,true,true 70,true,true 100,true,true", "{flags:?}");
+    }
+    assert_eq!(users.debugger.tabs().len(), 2);
+}
+
+#[test]
 fn only_the_flag_attaches_and_a_dead_address_is_named() {
     let (home, address) = (Home::new(), format!("http://127.0.0.1:{}", free_port()));
     let server = Server::from_command(&home, home.command(&["serve"]).env("QUARK_CDP", &address));

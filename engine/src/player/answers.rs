@@ -5,18 +5,10 @@ use std::time::Duration;
 use super::{Batch, Player, Purpose};
 use crate::Action;
 
-/// The share of a round trip that passes before the page's handler runs.
-const SHARE_TO_HANDLER: f64 = 0.6;
-/// The most the lead moves at each answer. Small steps toward each sample settle on the median and add no jitter.
-const LEAD_STEP: Duration = Duration::from_micros(10);
-const MAX_LEAD: Duration = Duration::from_millis(2);
-
 impl Player {
     /// Records that the write of `batch` began at `began`.
     pub fn written(&mut self, batch: &Batch, began: Duration) {
-        let Some(first) = self.ledger.get_mut(batch.first_serial) else { return };
-        first.written = Some(began);
-        if let (Purpose::Planned { .. }, Some(run)) = (first.purpose, &mut self.run) {
+        if let Some(run) = self.run.as_mut().filter(|_| batch.planned) {
             run.start_late.record(began.saturating_sub(batch.write_at));
         }
     }
@@ -25,10 +17,6 @@ impl Player {
     pub fn answered(&mut self, serial: u64, now: Duration) -> bool {
         let Some(sent) = self.ledger.remove_through(serial) else { return false };
         self.unreleased.retain(|&key| key != sent.event.key || sent.event.action == Action::Down);
-        if let Some(written) = sent.written {
-            let sample = now.saturating_sub(written).mul_f64(SHARE_TO_HANDLER).min(MAX_LEAD);
-            self.lead = sample.clamp(self.lead.saturating_sub(LEAD_STEP), self.lead + LEAD_STEP);
-        }
         let Some(run) = self.run.as_mut().filter(|run| run.state.is_active()) else { return false };
         if let Purpose::Planned { through } = sent.purpose {
             run.completed = through.min(run.next);

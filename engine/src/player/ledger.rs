@@ -22,8 +22,6 @@ pub(super) struct Sent {
     pub purpose: Purpose,
     /// When the page should have it.
     pub due: Duration,
-    /// When it was written, for the first event of a write.
-    pub written: Option<Duration>,
 }
 
 pub(super) struct Ledger {
@@ -43,7 +41,7 @@ impl Ledger {
     }
 
     pub fn record(&mut self, event: KeyEvent, purpose: Purpose, due: Duration) {
-        self.unanswered.push_back(Sent { serial: self.next_serial, event, purpose, due, written: None });
+        self.unanswered.push_back(Sent { serial: self.next_serial, event, purpose, due });
         self.latest[event.key.index()] = Some((event, due));
         self.next_serial += 1;
     }
@@ -54,10 +52,6 @@ impl Ledger {
 
     fn position(&self, serial: u64) -> Option<usize> {
         self.unanswered.binary_search_by_key(&serial, |sent| sent.serial).ok()
-    }
-
-    pub fn get_mut(&mut self, serial: u64) -> Option<&mut Sent> {
-        self.position(serial).map(|index| &mut self.unanswered[index])
     }
 
     /// Takes one event out.

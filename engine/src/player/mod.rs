@@ -14,11 +14,13 @@ use run::Run;
 use crate::{Key, KeyEvent, Keyboard, RunState, Status, drift};
 
 /// How long before its deadline a batch is handed out, for the thread to encode it and spin the rest.
-pub const LOOK_AHEAD: Duration = Duration::from_micros(400);
+pub const LOOK_AHEAD: Duration = Duration::from_micros(250);
 /// Silence from the page, or lateness of our own, that holds the clock.
 const STALL: Duration = Duration::from_millis(250);
 /// A stall that fails the run.
 const GIVE_UP: Duration = Duration::from_secs(10);
+/// The receiver spends the lead waiting, so dense playing gets less of it.
+const LEADS_IN_A_GAP: u32 = 4;
 const REPEAT_INTERVAL: Duration = Duration::from_millis(33);
 
 /// Events for one write.
@@ -29,8 +31,10 @@ pub struct Batch {
     pub first_serial: u64,
     /// When the page should have the events.
     pub due: Duration,
-    /// When to write them: earlier than `due` by the time they take to arrive.
+    /// When to write them: earlier than `due` by the lead.
     pub write_at: Duration,
+    /// Whether this is an instant of a run, not something asked for just now.
+    pub planned: bool,
 }
 
 /// What the player wants next.
@@ -66,7 +70,6 @@ pub struct Player {
     scratch: Vec<KeyEvent>,
     /// Events to write at once.
     outbox: Vec<(KeyEvent, Purpose)>,
-    /// The measured time from a write to the page's handler.
     lead: Duration,
     last_error: Option<String>,
     unreleased: Vec<Key>,
@@ -89,6 +92,11 @@ impl Default for Player {
 }
 
 impl Player {
+    /// Has a run's instants written up to this much early, for a receiver that holds each until it is due.
+    pub fn set_lead(&mut self, lead: Duration) {
+        self.lead = lead;
+    }
+
     /// Advances to `now`. On [`Step::Write`], `batch` holds the events.
     pub fn poll(&mut self, now: Duration, batch: &mut Batch) -> Step {
         self.advance_holds(now);
@@ -96,7 +104,7 @@ impl Player {
         batch.events.clear();
         batch.first_serial = self.ledger.next_serial();
         if !self.outbox.is_empty() {
-            (batch.due, batch.write_at) = (now, now);
+            (batch.due, batch.write_at, batch.planned) = (now, now, false);
             for index in 0..self.outbox.len() {
                 let (event, purpose) = self.outbox[index];
                 self.add(event, purpose, batch);
@@ -122,7 +130,8 @@ impl Player {
             }
             return (now < due).then_some(due);
         }
-        (batch.due, batch.write_at) = (due, due.saturating_sub(self.lead));
+        let lead = self.lead.min(run.gap() / LEADS_IN_A_GAP);
+        (batch.due, batch.write_at, batch.planned) = (due, due.saturating_sub(lead), true);
         let wake = batch.write_at.saturating_sub(LOOK_AHEAD);
         if now >= wake {
             run.play_instant(&mut self.keyboard, &mut self.scratch);

@@ -69,6 +69,14 @@ impl Run {
         self.is_ticking().then(|| self.anchor + Duration::from_secs_f64(ahead_ms / 1e3))
     }
 
+    /// The time from the previous instant to the next.
+    pub fn gap(&self) -> Duration {
+        let previous = self.next.checked_sub(1).map(|index| self.timeline.events()[index].at_ms);
+        previous.map_or(Duration::MAX, |at_ms| {
+            Duration::from_millis((self.upcoming_ms() - at_ms).into()).div_f64(self.speed)
+        })
+    }
+
     /// The place in the plan, which never passes an event that has not been sent.
     pub fn position_ms(&self, now: Duration) -> f64 {
         let ticked = if self.is_ticking() { now.saturating_sub(self.anchor) } else { Duration::ZERO };

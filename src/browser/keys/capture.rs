@@ -20,8 +20,6 @@ use crate::browser::{
     tab::{Frame, World},
 };
 
-/// Round trips from which the quickest relates the page's clock to ours.
-const CLOCK_PROBES: usize = 12;
 const LAST_RELEASES: Duration = Duration::from_millis(250);
 
 /// A run's plan beside what the page received, on the engine's clock.
@@ -150,16 +148,10 @@ impl Keys {
         Arc::new(Timing { plan, receipts, mismatch })
     }
 
-    /// What to add to a frame's `performance.now()` to get the engine's time. It is off by under half a round trip.
+    /// What to add to a frame's `performance.now()` to get the engine's time.
     pub(in crate::browser) async fn clock_offset_ms(&self, frame: &Frame) -> Option<f64> {
-        let mut probes = Vec::new();
-        for _ in 0..CLOCK_PROBES {
-            let sent = self.engine.now();
-            let page_ms: f64 = frame.call(World::Ours, "() => performance.now()", &[]).await.ok()?;
-            let round_trip = self.engine.now() - sent;
-            probes.push((round_trip, (sent + round_trip / 2).as_secs_f64() * 1e3 - page_ms));
-        }
-        probes.into_iter().min_by_key(|&(round_trip, _)| round_trip).map(|(_, offset_ms)| offset_ms)
+        let page_now = || async { frame.call(World::Ours, "() => performance.now()", &[]).await.ok() };
+        super::clock::offset_ms(&self.engine, page_now).await
     }
 }
 

@@ -1,6 +1,7 @@
 //! The keyboard engine, aimed at a tab. It outlives any one browser, so the status can say how that ended.
 
 mod capture;
+mod clock;
 mod faults;
 mod journal;
 mod sink;
@@ -16,6 +17,7 @@ use std::{
 
 use capture::Capture;
 pub use capture::Timing;
+use clock::Epoch;
 use engine::{Engine, Player};
 pub(super) use journal::Journal;
 use parking_lot::Mutex;
@@ -24,6 +26,10 @@ use tokio::{sync::Notify, time::timeout};
 
 use super::{Result, Tab, until};
 use crate::{cdp, system};
+
+/// How early a run's keys are written. They take under a millisecond to arrive, but not always the same time, so
+/// `watch.js` holds the first of each instant until its timestamp, and the rest queue up right behind it.
+const LEAD: Duration = Duration::from_micros(1500);
 
 /// The tab that keys go to.
 struct Target {
@@ -39,6 +45,7 @@ pub struct Keys {
     /// Rung when a run ends, or a key is answered outside a run.
     at_rest: Arc<Notify>,
     target: Mutex<Option<Target>>,
+    epoch: Mutex<Arc<Epoch>>,
     /// The serial after the latest one written.
     next_serial: Arc<AtomicU64>,
     capture: Mutex<Option<Arc<Capture>>>,
@@ -55,6 +62,7 @@ impl Keys {
             engine: Engine::spawn(system::favour_latency, move || rung.notify_waiters())?,
             at_rest,
             target: Mutex::default(),
+            epoch: Arc::new(Epoch::unknown()).into(),
             next_serial: Arc::default(),
             capture: Mutex::default(),
             refocusing: Arc::default(),
@@ -73,12 +81,20 @@ impl Keys {
         if self.target.lock().as_ref().is_some_and(|target| target.sink.feeds(tab)) {
             return Ok(());
         }
+        let epoch = self.epoch.lock().clone();
+        let epoch = epoch.seconds(&self.engine, &tab.session().sibling("")).await;
         self.engine.command(Player::stop);
         self.until(Player::is_flushed).await;
-        let sink = Arc::new(TabSink::new(tab, self.engine.now(), self.next_serial.clone()));
+        let sink = Arc::new(TabSink::new(tab, epoch, self.next_serial.clone()));
         self.engine.aim(Some(sink.clone()));
+        self.engine.command(|player, _| player.set_lead(epoch.map_or(Duration::ZERO, |_| LEAD)));
         *self.target.lock() = Some(Target { tab_id: tab.id().into(), sink, dropped_since: None });
         Ok(())
+    }
+
+    /// Starts over with the clock of a browser that has just been launched, or attached to.
+    pub(super) fn meet_browser(&self, attached: bool) {
+        *self.epoch.lock() = Arc::new(if attached { Epoch::unknown() } else { Epoch::fresh(&self.engine) });
     }
 
     /// Lets go of the tab, and with it of the connection.

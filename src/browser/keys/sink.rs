@@ -6,7 +6,6 @@ use std::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering},
     },
-    time::{Duration, SystemTime},
 };
 
 use engine::{Batch, Sink};
@@ -20,8 +19,8 @@ use crate::{
 pub(super) struct TabSink {
     session: Session,
     tab_id: String,
-    /// The engine's zero as a time since 1970. Unknown for an attached browser, whose clock may be another machine's.
-    epoch: Option<Duration>,
+    /// The timestamp that stands for the engine's zero, if that is known.
+    epoch: Option<f64>,
     journal: Option<Arc<Journal>>,
     next_serial: Arc<AtomicU64>,
     /// While set, events are dropped, because they would land in the wrong frame.
@@ -29,12 +28,11 @@ pub(super) struct TabSink {
 }
 
 impl TabSink {
-    pub fn new(tab: &Tab, engine_now: Duration, next_serial: Arc<AtomicU64>) -> TabSink {
-        let since_1970 = SystemTime::UNIX_EPOCH.elapsed().ok().filter(|_| !tab.is_borrowed());
+    pub fn new(tab: &Tab, epoch: Option<f64>, next_serial: Arc<AtomicU64>) -> TabSink {
         TabSink {
             session: tab.session().clone(),
             tab_id: tab.id().into(),
-            epoch: since_1970.map(|now| now.saturating_sub(engine_now)),
+            epoch,
             journal: tab.journal(),
             next_serial,
             muted: false.into(),
@@ -48,7 +46,7 @@ impl TabSink {
 
 impl Sink for TabSink {
     fn encode(&self, batch: &Batch, bytes: &mut Vec<u8>) {
-        let timestamp = self.epoch.map(|epoch| (epoch + batch.due).as_secs_f64());
+        let timestamp = self.epoch.map(|epoch| epoch + batch.due.as_secs_f64());
         for (serial, &event) in (batch.first_serial..).zip(&batch.events) {
             cdp::keys::encode(event, serial, timestamp, self.session.id(), bytes);
         }

@@ -1,11 +1,12 @@
-// Runs in our isolated world at the start of every document. It tells the server which frame has the keys, and
-// stamps key events while a timing capture is on.
+// Runs in our isolated world at the start of every document. It holds keys that come early until they are due, tells
+// the server which frame has the keys, and stamps key events while a timing capture is on.
 
 // An earlier connection to the same page may have left its listeners.
 globalThis.watch?.leave();
 globalThis.watch = startWatching();
 
 function startWatching() {
+  const LONGEST_WAIT_MS = 5;
   const listening = new AbortController();
   let hasKeys = false;
   /** @type {{codes: Set<string>, limit: number, receipts: [string, boolean, boolean, number][]} | undefined} */
@@ -13,8 +14,11 @@ function startWatching() {
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
+    // A run's keys come a little early, stamped with the moment they are due. Any other key's stamp is in the past.
+    const due = event.timeStamp;
+    let time = performance.now();
+    while (time < due && due - time < LONGEST_WAIT_MS) time = performance.now();
     if (capture) {
-      const time = performance.now();
       const { codes, limit, receipts } = capture;
       if (event.isTrusted && codes.has(event.code) && receipts.length < limit) {
         receipts.push([event.code, event.type === "keydown", event.shiftKey, time]);

@@ -26,6 +26,12 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/test
+        if: runner.os != 'Windows'
+      - name: Run the tests that need no Unix process table or home folder
+        if: runner.os == 'Windows'
+        run: |
+          cargo test --locked --workspace --exclude browser-keyboard
+          cargo test --locked --test e2e -- keyboard:: refusals::
       - run: cargo build --release --locked
       - uses: actions/upload-artifact@v4
         with:

@@ -17,7 +17,8 @@ fn only_plain_files_in_allowed_folders_are_read() {
     for path in ["in.abc", "../home/music/ok.abc", "./.git/../in.abc"] {
         assert_eq!(server.json("score_preview", json!({"path": path}))["report"]["notesRead"], 3);
     }
-    let mut refusals = vec![
+    let refused = |path: &str| server.refused("score_preview", json!({"path": path}));
+    for (path, message) in [
         ("../home/private.abc", "outside the server's working directory"),
         ("../home/missing.abc", "outside the server's working directory"),
         ("missing/../../home/private.abc", "hidden"),
@@ -25,15 +26,15 @@ fn only_plain_files_in_allowed_folders_are_read() {
         (".git/x.abc", "is hidden"),
         (".", "not a regular file"),
         ("huge.mid", "over 32 MB"),
-    ];
+    ] {
+        assert_contains(&refused(path), message);
+    }
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(home.path("home/private.abc"), home.path("work/link.abc")).unwrap();
         std::os::unix::fs::symlink(home.path("home"), home.path("work/door")).unwrap();
-        refusals.extend([("link.abc", "outside"), ("door/private.abc", "outside")]);
-    }
-    for (path, message) in refusals {
-        assert_contains(&server.refused("score_preview", json!({"path": path})), message);
+        assert_contains(&refused("link.abc"), "outside");
+        assert_contains(&refused("door/private.abc"), "outside");
     }
 }
 

@@ -1,7 +1,5 @@
 //! MCP over HTTP: who is let in, and several clients on one browser.
 
-use std::fs;
-
 use crate::support::*;
 
 #[test]
@@ -39,7 +37,7 @@ fn the_unknown_the_foreign_and_the_oversized_are_refused() {
 #[cfg(unix)]
 #[test]
 fn the_token_is_made_once_kept_private_and_never_printed() {
-    use std::os::unix::fs::PermissionsExt;
+    use std::{fs, os::unix::fs::PermissionsExt};
 
     let home = Home::new();
     let first = HttpServer::start(&home, &[]);

@@ -40,7 +40,7 @@ fn play(server: &Server, mut arguments: Value) -> Value {
 
 /// The lines that begin with `sign`, once there are `count` of them.
 fn notes(site: &Site, sign: char, count: usize) -> Vec<u8> {
-    let signed = || site.lines().iter().filter_map(|line| line.strip_prefix(sign)?.parse().ok()).collect::<Vec<_>>();
+    let signed = || site.lines().iter().filter_map(|line| line.strip_prefix(sign)?.parse::<u8>().ok()).collect::<Vec<_>>();
     eventually("the notes", || Some(signed()).filter(|notes| notes.len() >= count))
 }
 

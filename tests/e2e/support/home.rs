@@ -94,7 +94,7 @@ impl Home {
 impl Root {
     fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        let inherited = ["PATH", "CHROME", "CHROME_EXTRA_ARGS", "SystemRoot"];
+        let inherited = ["PATH", "CHROME", "CHROME_EXTRA_ARGS", "SystemRoot", "TEMP", "USERPROFILE"];
         command.env_clear().envs(inherited.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", self.0.path().join("home")).env("TMPDIR", self.0.path().join("tmp"));
         command.envs(display().map(|display| ("DISPLAY", display))).current_dir(self.0.path().join("work"));

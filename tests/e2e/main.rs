@@ -11,6 +11,7 @@ mod files;
 mod http;
 mod keyboard;
 mod music;
+mod pages;
 #[cfg(unix)]
 mod processes;
 #[cfg(unix)]

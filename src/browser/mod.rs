@@ -59,6 +59,7 @@ impl Browser {
         Link { connection, mode, watcher, journal, launched }: Link,
         keys: Arc<Keys>,
     ) -> Result<Arc<Browser>> {
+        keys.meet_browser(mode.attached);
         let staging = (!mode.attached).then(|| watcher.scratch().path().join("downloads"));
         let browser = Arc::new(Browser {
             downloads: Downloads::new(Session::root(connection.clone()), staging),

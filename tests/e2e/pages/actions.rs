@@ -64,7 +64,7 @@ fn downloads_are_reported_kept_apart_and_outlive_the_browser() {
     server.go(&site.page(
         "/",
         "<a id=link href=/report>Get</a> <a id=blank href=/report target=_blank>Get</a> <button onclick=\"Object.assign(
-            document.createElement('a'), {href: URL.createObjectURL(new Blob(['made'])), download: 'report.txt'}).click()\">Make</button>",
+            document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made'])), download: 'report.txt'}).click()\">Make</button>",
     ));
     let replies =
         [server.click("#link"), server.click("button"), server.click("#blank"), server.go(&site.url("/report"))];

@@ -14,7 +14,7 @@ fn actions_are_captured_unless_the_page_holds_a_secret() {
     let (server, site) = (Server::start(&["--capture"]), Site::start());
     let page = format!(
         "<h1>Login</h1><input type=password oninput=\"setAttribute('value', value); console.log('typed', value)\">
-        <p>code</p><button onclick=\"append('ghp_' + '{TAIL}')\">Show</button>"
+        <p>code</p><button onclick=\"this.append('ghp_' + '{TAIL}')\">Show</button>"
     );
     let url = site.page("/", &page);
     let first = server.go(&url);

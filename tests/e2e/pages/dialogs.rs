@@ -9,10 +9,13 @@ use axum::{
 
 use super::*;
 
-/// A server whose browser has these flags too.
-fn server_with(flags: &str) -> Server {
+/// A server whose browser has one more flag.
+fn server_with(flags: &[&str], browser_flag: &str) -> Server {
     let (home, usual) = (Home::new(), std::env::var("CHROME_EXTRA_ARGS").unwrap_or_default());
-    Server::from_command(&home, home.command(&["serve"]).env("CHROME_EXTRA_ARGS", format!("{usual} {flags}")))
+    Server::from_command(
+        &home,
+        home.command(&["serve"]).args(flags).env("CHROME_EXTRA_ARGS", format!("{usual} {browser_flag}")),
+    )
 }
 
 #[track_caller]
@@ -79,7 +82,7 @@ fn a_login_is_answered() {
 
 #[test]
 fn permissions_are_granted_and_denied() {
-    let (server, site) = (server_with("--use-fake-device-for-media-stream"), Site::start());
+    let (server, site) = (server_with(&[], "--use-fake-device-for-media-stream"), Site::start());
     site.page(
         "/",
         "<button onclick=\"ask().then(() => report('yes'), () => report('no'))\">Ask</button><script>
@@ -87,9 +90,9 @@ fn permissions_are_granted_and_denied() {
             camera: () => navigator.mediaDevices.getUserMedia({video: true}),
             microphone: () => navigator.mediaDevices.getUserMedia({audio: true}),
             notifications: async () => { if (await Notification.requestPermission() !== 'granted') throw 0 },
-            // There is no position to be had here, which is another error than a denial.
-            geolocation: () => new Promise((yes, no) => navigator.geolocation.watchPosition(
-                yes, (error) => error.code === error.PERMISSION_DENIED ? no() : yes(), {timeout: 0})),
+            // With no time to look, the browser asks no location service.
+            geolocation: () => new Promise((done) => navigator.geolocation.getCurrentPosition(done, done, {timeout: 0}))
+                .then(async () => { if ((await navigator.permissions.query({name: 'geolocation'})).state !== 'granted') throw 0 }),
             clipboard: () => navigator.clipboard.readText(),
         }</script>",
     );
@@ -130,30 +133,52 @@ fn device_choosers_are_dismissed() {
 
 #[test]
 fn an_emulated_bluetooth_device_is_chosen() {
-    let (home, site) = (Home::new(), Site::start());
-    let flags = format!("{} --enable-features=WebBluetooth", std::env::var("CHROME_EXTRA_ARGS").unwrap_or_default());
-    assert!(home.command(&["start"]).env("CHROME_EXTRA_ARGS", flags).output().unwrap().status.success());
+    let (port, site) = (free_port(), Site::start());
+    let server = server_with(&["--port", &port.to_string()], "--enable-features=WebBluetooth");
+    server.ok("browser_tabs", json!({}));
+    let emulator = Debugger::on(port);
+    emulator.call("BluetoothEmulation.enable", json!({"state": "powered-on", "leSupported": true}));
     let device =
         json!({"address": "09:09:09:09:09:09", "name": "Metronome", "manufacturerData": [], "knownServiceUuids": []});
-    for (method, params) in
-        [("enable", json!({"state": "powered-on", "leSupported": true})), ("simulatePreconnectedPeripheral", device)]
-    {
-        home.run(&[
-            "raw",
-            "0",
-            &json!({"method": format!("BluetoothEmulation.{method}"), "params": params}).to_string(),
-        ]);
-    }
+    emulator.call("BluetoothEmulation.simulatePreconnectedPeripheral", device);
     let page = "<button onclick=\"navigator.bluetooth.requestDevice({acceptAllDevices: true})
         .then((device) => report(device.name), (error) => report(error.name))\">Pair</button>";
-    home.run(&["navigate", "0", &site.page("/", page)]);
+    server.go(&site.page("/", page));
     for (choice, outcome) in [(1, "NotFoundError"), (0, "Metronome")] {
-        home.run(&["click", "0", "button"]);
-        let choices = eventually("the device to be listed", || {
-            let status: Value = serde_json::from_str(&home.run(&["browser_status"])).unwrap();
-            status["dialog"]["choices"].as_array().filter(|choices| choices.len() == 2).cloned()
-        });
-        home.run(&["click", "0", choices[choice].as_str().unwrap().trim_end_matches(" (Metronome)")]);
+        server.click("button");
+        let listed = || server.status()["dialog"]["choices"].as_array().filter(|choices| choices.len() == 2).cloned();
+        let choices = eventually("the device to be listed", listed);
+        server.click(choices[choice].as_str().unwrap().trim_end_matches(" (Metronome)"));
         site.expect_line(outcome);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_user_s_browser_gets_its_own_prompts_and_permissions_back() {
+    let (site, users) = (Site::start(), UsersBrowser::start());
+    users.open(&site.page("/", "<script>const native = navigator.geolocation.getCurrentPosition</script>"));
+    let tab = users.debugger.session_of("/");
+    let ask = |expression: &str| {
+        let params = json!({"expression": expression, "awaitPromise": true});
+        users.debugger.call_on(&tab, "Runtime.evaluate", params)["result"]["value"].take()
+    };
+    for killed in [false, true] {
+        let server = Server::start(&["--attach", &users.http_url()]);
+        server.ok("browser_tabs", json!({"select": users.debugger.tab_id("/")}));
+        server.call("browser_eval", json!({"expression": "Notification.requestPermission()"}));
+        expect_dialog(&server, "permission");
+        server.click("dialog::accept");
+        eventually("the grant", || (ask("Notification.permission") == "granted").then_some(()));
+        if killed {
+            server.signal("KILL");
+        }
+        drop(server);
+        if killed {
+            // Nobody is left to answer, so the call must reach the browser by itself.
+            ask("new Promise((done) => navigator.geolocation.getCurrentPosition(done, done, {timeout: 0}))");
+        }
+        assert_eq!(ask("navigator.geolocation.getCurrentPosition === native"), true);
+        eventually("the grant to lapse", || (ask("Notification.permission") == "default").then_some(()));
     }
 }

@@ -49,7 +49,7 @@ fn waits_and_extracts_see_what_is_drawn() {
 
     let extract = |format: &str| server.ok("browser_extract", json!({"selector": "main", "format": format}));
     assert_eq!(extract("text"), "Title\nA link & more\ninside\u{fffd}");
-    assert_eq!(extract("markdown"), format!("# Title\n\nA [link]({}) & more\n\ninside\u{fffd}", site.url("/to")));
+    assert_eq!(extract("markdown"), format!("# Title\n\nA [link]({}) \\& more\n\ninside\u{fffd}", site.url("/to")));
     assert_contains(
         &extract("html"),
         "&amp; <i hidden=\"\">no</i>more</p><x-y><template shadowrootmode=\"closed\">inside",

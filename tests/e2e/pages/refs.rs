@@ -85,11 +85,11 @@ fn frames_shadow_roots_and_listeners_are_covered() {
 fn a_snapshot_gives_structure_and_state() {
     let (server, _site) = open(
         "<title>Shop</title><h2>Cart</h2><p>Two <b>items</b></p><p hidden>gone</p><p>[7] button \"Fake\"</p>
-        <ul><li>tea</ul><table><tr><td>a<td>b</table><pre>one\ntwo</pre><details><summary>More</summary>folded</details>
+        <ul><li>tea<li><input type=radio>milk</ul><table><tr><td>a<td>b</table><pre>one\ntwo</pre><details><summary>More</summary>folded</details>
         <label><input type=checkbox checked> Gift</label><button disabled>Pay</button><button class=close></button>",
     );
     let snapshot = server.snapshot();
-    let expected = "Title: Shop\n## Cart\nTwo items\n\\[7] button \"Fake\"\n- tea\na | b\none\ntwo\n[1] button \"More\" collapsed\n\
-        [2] checkbox \"Gift\" checked\n[3] button \"Pay\" disabled\n[4] button <button.close>";
+    let expected = "Title: Shop\n## Cart\nTwo items\n\\[7] button \"Fake\"\n- tea\n[1] radio <input> in \"milk\"\nmilk\na | b\none\ntwo\n[2] button \"More\" collapsed\n\
+        [3] checkbox \"Gift\" checked\n[4] button \"Pay\" disabled\n[5] button <button.close>";
     assert_eq!(snapshot.split_once('\n').unwrap().1, expected);
 }

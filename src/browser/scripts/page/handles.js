@@ -1,6 +1,6 @@
 // Numbers for elements, and finding elements by selector. A handle from a snapshot holds only while its element is
 // still what the snapshot said it was.
-/* exported bindAll, elementOf, queryAll, handleOf */
+/* exported ROW, bindAll, elementOf, queryAll, handleOf */
 
 /**
  * @typedef {object} Binding

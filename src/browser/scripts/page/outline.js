@@ -55,6 +55,7 @@ class Outline {
     this.endLine();
     const line = Object.assign(content, { place: placeOf(element.getBoundingClientRect()) });
     this.lines.push(line);
+    if (this.prefix === "- ") this.prefix = "";
     return line;
   }
 
@@ -62,8 +63,9 @@ class Outline {
   addControl(element, role) {
     const name = nameOf(element, role);
     const control = (is(element, "label") && element.control) || element;
-    // Icon buttons often have no name, and then their id or class is the best hint there is.
-    const hint = name ? "" : tagOf(element);
+    // Icon buttons often have no name, and then their class and their row are the best hints there are.
+    const row = !name && element.parentElement?.closest(ROW);
+    const hint = name ? "" : tagOf(element) + (row ? ` in ${quote(wordsIn(row))}` : "");
     const text = [hint, isUnderMark(control) ? "" : stateOf(control, role)].filter(Boolean).join(" ");
     const entry = Object.assign(this.add(element, { text }), { element, role, name, handle: 0 });
     this.entries.push(entry);
@@ -110,7 +112,7 @@ class Outline {
     if (!entry) return;
     const inside = this.lines.slice(lineCount);
     const plain = this.entries.length === entryCount && !inside.some((line) => line.frame);
-    if (plain && squeeze(inside.map((line) => line.text).join(" ")) === entry.name) this.lines.length = lineCount;
+    if (plain && (inside.length < 3 || role !== "clickable") && squeeze(inside.map((line) => line.text).join(" ")) === entry.name) this.lines.length = lineCount;
     // Its content follows line by line, so its name would say it all twice.
     else if (role === "clickable" && inside.length) Object.assign(entry, { wraps: tagOf(element), text: "" });
   }

@@ -1,5 +1,5 @@
 // What an element is, what it is called, and what state it is in.
-/* exported roleOf, nameOf, stateOf, isDisabled, labelsOf, wordsIn, tagOf, describe, NAMED_BY_CONTENT */
+/* exported roleOf, nameOf, stateOf, isDisabled, labelsOf, wordsIn, tagOf, quote, describe, NAMED_BY_CONTENT */
 
 const NAMED_BY_CONTENT = new Set(
   "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option clickable".split(" "),
@@ -116,12 +116,19 @@ function tagOf(element) {
   return `<${element.localName}${id ? `#${id}` : kind ? `.${kind}` : ""}>`;
 }
 
+/** The start of a text, in quotes. The server would not recognise a credential that this cut in two.
+ * @param {string} text */
+function quote(text) {
+  const safe = guarded ? text.replace(SHAPES, settings.redacted) : text;
+  return JSON.stringify(safe.length > 80 ? `${safe.slice(0, 80)}…` : safe);
+}
+
 /** How replies and errors speak of an element. @param {Element} subject */
 function describe(subject) {
   const element = /** @type {HTMLElement} */ (subject);
   if (isUnderMark(element)) return `a marked <${element.localName}>`;
   const role = roleOf(element);
-  const name = nameOf(element, role ?? "clickable").replace(SHAPES, settings.redacted);
+  const name = nameOf(element, role ?? "clickable");
   const what = (name && role) || tagOf(element);
-  return name ? `${what} ${JSON.stringify(name.length > 80 ? `${name.slice(0, 80)}…` : name)}` : what;
+  return name ? `${what} ${quote(name)}` : what;
 }

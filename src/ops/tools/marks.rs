@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    browser::page::Locator,
+    browser::{Error, page::Locator},
     ops::{Access, Call, Operation, Reply, Result, Set, capture},
 };
 
@@ -34,9 +34,12 @@ impl Operation for SetAttr {
         let page = call.page().await?;
         match self.name {
             Name::Secret => {
-                let count = page.mark(&self.selector, &self.value).await?;
-                capture::forget(&page).await?;
-                Ok(Reply::text(format!("Marked {count} element(s).")))
+                let marked = page.mark(&self.selector, &self.value).await;
+                // A frame that did not answer fails the call, but the others have their marks.
+                if matches!(marked, Ok(_) | Err(Error::Timeout(_))) {
+                    capture::forget(&page).await?;
+                }
+                Ok(Reply::text(format!("Marked {} element(s).", marked?)))
             }
             Name::Nonce => {
                 page.set_nonce(&page.find(&Locator::Selector(self.selector)).await?, &self.value).await?;

@@ -64,7 +64,8 @@ pub async fn report(
 impl Snapshot {
     /// The snapshot, below these sentences.
     async fn after(self, call: &Call, page: &Page, mut heading: Vec<String>) -> Result<Reply> {
-        let mut outline = page.outline().await?;
+        let enough = call.room(budget::PAGE).checked_mul(self.page.unwrap_or(1));
+        let mut outline = page.outline(enough.filter(|&enough| self.find.is_none() && enough < usize::MAX)).await?;
         for (label, text) in [("URL", &page.tab().url()), ("Title", &outline.title)] {
             heading.push(format!("{label}: {}", secrets::clip(text, LONGEST_HEADING)));
         }
@@ -86,10 +87,10 @@ impl Snapshot {
         let lines = pages.swap_remove(index);
         lines.iter().for_each(|line| write_line(&mut text, page, &outline, line));
         if count > 1 {
-            let left_out = pages.iter().map(Vec::len).sum::<usize>();
+            let (left_out, more) = (pages.iter().map(Vec::len).sum::<usize>(), if outline.partial { "+" } else { "" });
             let _ = write!(
                 text,
-                "\n(page {} of {count}: {left_out} lines left out; `find` or `page` reaches them)",
+                "\n(page {} of {count}{more}: {left_out}{more} lines left out; `find` or `page` reaches them)",
                 index + 1
             );
         } else if let (Some(wanted), []) = (&self.find, &*lines) {

@@ -20,10 +20,22 @@ fn the_tool_list_is_small() {
 fn a_long_table_and_a_noisy_console_stay_within_budget() {
     let row = |number| format!("<tr><td>Заказ {number}.<td><button onclick=report({number})>Open</button>");
     let (server, site) = open(&format!(
-        "<table>{}</table><script>let line = 0; const log = () => console.log('line', line++, 'x '.repeat(50));
+        "<table>{}</table><footer><p><button style=position:fixed;top:0;right:0>Chat</button></footer>
+        <script>document.querySelectorAll('td:first-child').forEach((cell) => cell.onclick = () => {{}});
+        let line = 0; const log = () => console.log('line', line++, 'x '.repeat(50));
         for (let i = 0; i < 2000; i++) log(); setInterval(log, 10)</script>",
         (1..=5000).map(row).collect::<String>()
     ));
+    let first = server.snapshot();
+    for control in ["clickable \"Заказ 1.\"", "button \"Chat\""] {
+        assert_contains(first.split_once("(below the view)").unwrap().0, control);
+    }
+    // The second page takes up where the first left off.
+    let both = first + &server.ok("browser_snapshot", json!({"page": 2}));
+    let rows: Vec<usize> =
+        both.split("Заказ ").skip(1).map(|it| it.split_once('.').unwrap().0.parse().unwrap()).collect();
+    assert!(rows.len() > 200 && rows.iter().copied().eq(1..=rows.len()), "{rows:?}");
+
     let found = server.ok("browser_snapshot", json!({"find": "заказ 4321."}));
     let after_click = server.ok("browser_click", json!({"ref": ref_of(found.split_once("4321").unwrap().1, "button")}));
     assert_eq!(site.log(), "4321");

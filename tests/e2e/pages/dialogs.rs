@@ -148,7 +148,7 @@ fn an_emulated_bluetooth_device_is_chosen() {
         server.click("button");
         let listed = || server.status()["dialog"]["choices"].as_array().filter(|choices| choices.len() == 2).cloned();
         let choices = eventually("the device to be listed", listed);
-        server.click(choices[choice].as_str().unwrap().trim_end_matches(" (Metronome)"));
+        server.click(choices[choice].as_str().unwrap().split(' ').next().unwrap());
         site.expect_line(outcome);
     }
 }
@@ -157,7 +157,10 @@ fn an_emulated_bluetooth_device_is_chosen() {
 #[test]
 fn the_user_s_browser_gets_its_own_prompts_and_permissions_back() {
     let (site, users) = (Site::start(), UsersBrowser::start());
-    users.open(&site.page("/", "<script>const native = navigator.geolocation.getCurrentPosition</script>"));
+    users.open(
+        &site.page("/", "<script>const native = navigator.geolocation.getCurrentPosition; report('ready')</script>"),
+    );
+    site.expect_line("ready");
     let tab = users.debugger.session_of("/");
     let ask = |expression: &str| {
         let params = json!({"expression": expression, "awaitPromise": true});
@@ -178,7 +181,7 @@ fn the_user_s_browser_gets_its_own_prompts_and_permissions_back() {
             // Nobody is left to answer, so the call must reach the browser by itself.
             ask("new Promise((done) => navigator.geolocation.getCurrentPosition(done, done, {timeout: 0}))");
         }
-        assert_eq!(ask("navigator.geolocation.getCurrentPosition === native"), true);
+        assert_eq!(ask("navigator.geolocation.getCurrentPosition === native"), true, "killed: {killed}");
         eventually("the grant to lapse", || (ask("Notification.permission") == "default").then_some(()));
     }
 }

@@ -41,6 +41,13 @@ function identityOf(element, role, name, row) {
   return `${role}\n${name}\n${destinationOf(element)}\n${around}`;
 }
 
+/** @param {Binding} binding @param {HTMLElement} element @param {string} role @param {string} name */
+function stillHolds({ identity, row }, element, role, name) {
+  const around = row?.deref();
+  const moved = row && !ancestry(element).some((it) => it === around);
+  return !moved && identityOf(element, role, name, around) === identity;
+}
+
 /**
  * The row of each of several elements with one role and name: the largest thing around it that holds no other, if
  * a thing like that lies beside it.
@@ -69,11 +76,11 @@ function bindAll(entries) {
     group.forEach((entry, at) => {
       const { element, role, name } = entry;
       const row = key ? (element.parentElement?.closest(ROW) ?? rows[at]) : undefined;
-      const identity = identityOf(element, role, name, row);
       const known = latestHandles.get(element) ?? 0;
-      const unchanged = bindings.get(known)?.identity === identity && bindings.get(known)?.row?.deref() === row;
+      const binding = bindings.get(known);
+      const unchanged = binding && (binding.row || !row) && stillHolds(binding, element, role, name);
       if (!unchanged) bindings.delete(known);
-      entry.handle = unchanged ? known : handleOf(element, identity, row);
+      entry.handle = unchanged ? known : handleOf(element, identityOf(element, role, name, row), row);
       latestHandles.set(element, entry.handle);
     });
   }
@@ -88,12 +95,9 @@ function elementOf(handle) {
 /** Checks that a snapshot's handle still means what it did, and gives one that lasts while the element is acted on. */
 commands.confirm = (/** @type {number} */ handle) => {
   const element = elementOf(handle);
-  const { identity, row } = /** @type {Binding} */ (bindings.get(handle));
   const role = roleOf(element) ?? "clickable";
-  const around = row?.deref();
-  const moved = row && !ancestry(element).some((it) => it === around);
   if (isUnderMark(element)) refuse("marked");
-  if (moved || identityOf(element, role, nameOf(element, role), around) !== identity) refuse("changed");
+  if (!stillHolds(/** @type {Binding} */ (bindings.get(handle)), element, role, nameOf(element, role))) refuse("changed");
   return handleOf(element);
 };
 

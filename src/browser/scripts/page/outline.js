@@ -11,8 +11,23 @@ function placeOf({ top, bottom, left, right }) {
   return top < innerHeight && left < innerWidth && right >= 0 ? "within" : "below";
 }
 
+/**
+ * What is drawn across the viewport and along its edges, and all that it lies in. A modal or a banner may belong to
+ * a block that is far out of view, and asking every element for its position would take longer than the snapshot.
+ */
+function holdersOfOverlays() {
+  const across = [40, innerWidth / 2, innerWidth - 40];
+  const down = [12, 40, innerHeight / 3, innerHeight / 2, innerHeight - 40, innerHeight - 12];
+  return new Set(across.flatMap((x) => down.flatMap((y) => ancestry(elementAt({ x, y })))));
+}
+
 /** Gathers inline text into lines. */
 class Outline {
+  /** Elements that would be controls if they had a listener. @type {Element[]} */
+  candidates = [];
+  gathered = { above: 0, within: 0, below: 0 };
+  /** Whether blocks were passed over. */
+  partial = false;
   /** @type {Line[]} */
   lines = [];
   /** @type {(Line & {element: HTMLElement, role: string, name: string, handle: number})[]} */
@@ -26,6 +41,28 @@ class Outline {
   /** @type {{node: Node, place: Place} | undefined} */
   measured;
   range = new Range();
+
+  /**
+   * @param {number?} enough How many characters are wanted of what is above the view, and of what is below.
+   * @param {Set<Element>} [holders] What `holdersOfOverlays` gave a moment ago.
+   */
+  constructor(enough, holders) {
+    this.holders = holders;
+    this.enough = enough ?? Infinity;
+    if (document.documentElement) this.visit(document.documentElement, false, false);
+    this.endLine();
+  }
+
+  /** Whether a block lies where we have enough already. @param {Element} block */
+  isSurplus(block) {
+    if (this.gathered.above < this.enough && this.gathered.below < this.enough) return false;
+    const box = block.getBoundingClientRect();
+    const place = placeOf(box);
+    // Content can spill out of a box, downwards.
+    const clear = place === "below" || (place === "above" && box.top + block.scrollHeight < 0);
+    if (!clear || this.gathered[place] < this.enough || (this.holders ??= holdersOfOverlays()).has(block)) return false;
+    return (this.partial = true);
+  }
 
   /** @param {string} text @param {Node} node */
   write(text, node) {
@@ -45,6 +82,7 @@ class Outline {
       }
       const text = this.prefix + squeeze(this.text).replace(/^(?:\| ?)+|(?: ?\|)+$/g, "");
       this.lines.push({ place: this.measured.place, text });
+      this.gathered[this.measured.place] += text.length;
       this.prefix = "";
     }
     [this.text, this.start] = ["", undefined];
@@ -69,6 +107,7 @@ class Outline {
     const text = [hint, isUnderMark(control) ? "" : stateOf(control, role)].filter(Boolean).join(" ");
     const entry = Object.assign(this.add(element, { text }), { element, role, name, handle: 0 });
     this.entries.push(entry);
+    this.gathered[entry.place] += role.length + (role === "clickable" ? 0 : name.length);
     return entry;
   }
 
@@ -85,6 +124,7 @@ class Outline {
     const [tag, visible] = [element.localName, style.visibility === "visible"];
     const block = tag === "br" || !(isInline(display) || display === "table-cell");
     if (block) this.endLine();
+    if (block && this.isSurplus(element)) return;
     if (display === "table-cell") this.text += " | ";
     const heading = /^h[1-6]$/.test(tag);
     if (heading || tag === "li") this.prefix = heading ? `${"#".repeat(Number(tag[1]))} ` : "- ";
@@ -92,7 +132,10 @@ class Outline {
     const hand = style.cursor === "pointer";
     const label = is(element, "label") && element.control && isVisible(element.control) ? element.control : undefined;
     let role = visible ? roleOf(element) : undefined;
-    if (visible && !role && !label && !said && isClickable(element, hand && !pointing)) role = "clickable";
+    if (visible && !role && !label && !said) {
+      if (isClickable(element, hand && !pointing)) role = "clickable";
+      else this.candidates.push(element);
+    }
     const entry = role && this.addControl(element, role);
     if (visible && !role) this.addOther(element, said);
 
@@ -137,17 +180,32 @@ function isClickable(element, hand) {
   return Boolean(inviting || standsIn) && element !== document.body && element !== document.documentElement;
 }
 
-commands.outline = () => {
-  const outline = new Outline();
-  if (document.documentElement) outline.visit(document.documentElement, false, false);
-  outline.endLine();
+/** Carried from the survey to the outline that follows it. @type {Set<Element> | undefined} */
+let surveyedHolders;
+
+// On a page with listeners by the thousand, the server asks which elements matter, and names those that have one.
+Object.assign(invoke, {
+  candidates(/** @type {number} */ enough) {
+    guarded = false;
+    const { candidates, holders } = new Outline(enough);
+    surveyedHolders = holders;
+    return candidates;
+  },
+});
+commands.learnCandidates = (/** @type {Element[]} */ candidates, /** @type {number[]} */ chosen) => {
+  for (const at of chosen) listened.add(candidates[at]);
+};
+
+commands.outline = (/** @type {number?} */ enough) => {
+  const outline = new Outline(enough, surveyedHolders);
+  surveyedHolders = undefined;
   bindAll(outline.entries);
   const lines = outline.lines.map((line) => {
     const { place, text, frame, handle, role, name } = line;
     const parts = [role, "wraps" in line ? line.wraps : name && JSON.stringify(name), text];
     return [place, parts.filter(Boolean).join(" "), frame, handle];
   });
-  return { title: titleOf(), lines };
+  return { title: titleOf(), lines, partial: outline.partial };
 };
 
 function titleOf() {

@@ -1,4 +1,5 @@
 // Where to put the mouse, scrolling, and what follows an action.
+/* exported elementAt */
 
 /** @typedef {{x: number, y: number}} Point */
 

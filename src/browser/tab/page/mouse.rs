@@ -11,6 +11,8 @@ use crate::browser::{Error, Result};
 
 /// Pages start a drag only after a few moves, and browsers a drop only after two over its target.
 const DRAG_STEPS: u32 = 5;
+/// A move of this many pixels is no longer a click.
+const DRAG_THRESHOLD: f64 = 5.0;
 
 /// A point of a viewport, in CSS pixels.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -158,11 +160,11 @@ impl Page {
         let Aim { point: start, what } = self.aim(from, "hover").await?;
         let held = Some((Button::Left, 1));
         let drag = async {
-            tokio::try_join!(self.mouse("mouseMoved", start, None), self.mouse("mousePressed", start, held))?;
-            let mut at = Point { x: start.x + 4.0, y: start.y + 4.0 };
+            // The drag must be on before the target is scrolled to, and before the real mouse can come between.
+            let mut at = Point { x: start.x + DRAG_THRESHOLD, y: start.y + DRAG_THRESHOLD };
+            let lift = [("mouseMoved", start, None), ("mousePressed", start, held), ("mouseMoved", at, held)];
+            try_join_all(lift.map(|(kind, at, held)| self.mouse(kind, at, held))).await?;
             let carried = async {
-                // The drag must be on before the target is scrolled to.
-                self.mouse("mouseMoved", at, held).await?;
                 let end = self.aim_once(to, "drop").await?.point;
                 for left in (1..=DRAG_STEPS).rev().chain([1]).map(f64::from) {
                     at = Point { x: at.x + (end.x - at.x) / left, y: at.y + (end.y - at.y) / left };

@@ -27,10 +27,11 @@ pub struct Line {
 }
 
 /// A page's lines, in the order of its documents.
-#[derive(Default)]
 pub struct Outline {
     pub title: String,
     pub lines: Vec<Line>,
+    /// Whether some of what is out of view was passed over.
+    pub partial: bool,
     frames: Vec<Frame>,
 }
 
@@ -48,6 +49,7 @@ pub struct Summary {
 struct Document {
     title: String,
     lines: Vec<Row>,
+    partial: bool,
 }
 
 /// The place, the text, the id of the frame that goes here, and the handle of the control that the text describes.
@@ -74,7 +76,7 @@ impl Outline {
     }
 
     fn insert_frame(&mut self, place: Place, title: &str, inner: Option<Outline>) {
-        let Some(Outline { lines, frames, .. }) = inner else {
+        let Some(Outline { lines, frames, partial, .. }) = inner else {
             return self.lines.push(Line::plain(place, "(a frame that is not answering)".into()));
         };
         self.lines.push(Line::plain(place, format!("(frame) {title}").trim_end().into()));
@@ -85,15 +87,17 @@ impl Outline {
         }));
         self.lines.push(Line::plain(place, "(end of frame)".into()));
         self.frames.extend(frames);
+        self.partial |= partial;
     }
 }
 
 impl Page {
-    /// Everything that the page shows.
-    pub async fn outline(&self) -> Result<Outline> {
+    /// Everything that the page shows or, given `enough`, what is in view and at least that many characters each of
+    /// what is below and above. On a large page that is several times quicker.
+    pub async fn outline(&self, enough: Option<usize>) -> Result<Outline> {
         self.steadily(|| async {
             let frames = self.frames().await?;
-            let outline = self.tab.unless_blocked(self.outline_of(&frames[0], &frames)).await;
+            let outline = self.tab.unless_blocked(self.outline_of(&frames[0], &frames, enough)).await;
             for frame in frames.iter().filter(|it| it.parent.is_none() || it.session.id() != self.tab.session.id()) {
                 frame.session.send("Runtime.releaseObjectGroup", json!({"objectGroup": OBJECTS}));
             }
@@ -102,24 +106,27 @@ impl Page {
         .await
     }
 
-    fn outline_of<'a>(&'a self, frame: &'a Frame, all: &'a [Frame]) -> BoxFuture<'a, Result<Outline>> {
+    fn outline_of<'a>(
+        &'a self,
+        frame: &'a Frame,
+        all: &'a [Frame],
+        enough: Option<usize>,
+    ) -> BoxFuture<'a, Result<Outline>> {
         Box::pin(async move {
             let children: Vec<_> = all.iter().filter(|child| child.parent.as_ref() == Some(&frame.id)).collect();
             let read = async {
                 let owners = join_all(children.iter().map(|child| self.survey_owner(frame, child)));
-                let (roots, listeners, _) =
-                    tokio::join!(self.survey_roots(frame), self.survey_listeners(frame), owners);
-                roots.and(listeners)?;
-                self.ask::<Document>(frame, "outline", json!([])).await
+                let (roots, listeners, _) = tokio::join!(self.survey_roots(frame), self.new_listeners(frame), owners);
+                self.teach_listeners(frame, roots.and(listeners)?, enough).await?;
+                self.ask::<Document>(frame, "outline", json!([enough])).await
             };
-            let Document { title, lines } = self.patiently(frame, read).await?;
-            let inner = lines
-                .iter()
-                .filter_map(|row| row.2.as_ref())
-                .map(|id| async { self.outline_of(children.iter().find(|child| child.id == *id)?, all).await.ok() });
+            let Document { title, lines, partial } = self.patiently(frame, read).await?;
+            let inner = lines.iter().filter_map(|row| row.2.as_ref()).map(|id| async {
+                self.outline_of(children.iter().find(|child| child.id == *id)?, all, enough).await.ok()
+            });
             let mut inner = join_all(inner.collect::<Vec<_>>()).await.into_iter();
 
-            let mut outline = Outline { title, lines: Vec::new(), frames: vec![frame.clone()] };
+            let mut outline = Outline { title, partial, lines: Vec::new(), frames: vec![frame.clone()] };
             for Row(place, text, child, handle) in lines {
                 match child {
                     Some(_) => outline.insert_frame(place, &text, inner.next().flatten()),

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{
     super::remote::{Evaluated, Remote},
-    Frame, OBJECTS, Page, World,
+    Frame, OBJECTS, Page, World, install,
 };
 use crate::{browser::Result, cdp};
 
@@ -18,6 +18,8 @@ const MOUSE_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "p
 const MOST_LISTENERS: usize = 24;
 /// Deeper trees are read in parts, since JSON readers limit nesting.
 const DEPTH: u32 = 24;
+/// Up to this many nodes are quicker to fetch one by one than to pick from a list.
+const FEW: usize = 200;
 /// A function takes only so many arguments.
 const BATCH: usize = 2000;
 
@@ -96,8 +98,8 @@ impl Page {
         Ok(roots)
     }
 
-    /// Learns which of a document's nodes listen to the mouse.
-    pub(super) async fn survey_listeners(&self, frame: &Frame) -> Result<()> {
+    /// The nodes of a document that listen to the mouse, and that its scripts have yet to learn of.
+    pub(super) async fn new_listeners(&self, frame: &Frame) -> Result<HashSet<i64>> {
         #[derive(Deserialize)]
         struct Listing {
             listeners: Vec<Listener>,
@@ -116,7 +118,44 @@ impl Page {
         let clickable = listeners
             .iter()
             .filter(|it| MOUSE_EVENTS.contains(&it.kind.as_str()) && counts[&it.backend_node_id] <= MOST_LISTENERS);
-        self.teach(frame, "learnListeners", clickable.filter_map(|it| it.backend_node_id).collect()).await
+        let known = &frame.context(World::Ours)?.notes.lock().nodes;
+        Ok(clickable.filter_map(|it| it.backend_node_id).filter(|node| !known.contains(node)).collect())
+    }
+
+    /// Teaches the scripts those of these listening nodes that an outline of `enough` characters comes across.
+    pub(super) async fn teach_listeners(
+        &self,
+        frame: &Frame,
+        nodes: HashSet<i64>,
+        enough: Option<usize>,
+    ) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Serialized<T> {
+            #[serde(alias = "result")]
+            value: T,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Candidates {
+            object_id: String,
+            deep_serialized_value: Serialized<Vec<Serialized<Node>>>,
+        }
+        if enough.is_none() || nodes.len() <= FEW {
+            return self.teach(frame, "learnListeners", nodes.into_iter().collect()).await;
+        }
+        install(frame)?;
+        let params = json!({
+            "functionDeclaration": "(enough) => invoke.candidates(enough)",
+            "uniqueContextId": frame.context_id(World::Ours)?,
+            "arguments": [{"value": enough}],
+            "objectGroup": OBJECTS,
+            "serializationOptions": {"serialization": "deep", "maxDepth": 1},
+        });
+        let candidates = self.call::<Serialized<Candidates>>(frame, "Runtime.callFunctionOn", params).await?.value;
+        let ids = candidates.deep_serialized_value.value.into_iter().map(|node| node.value.backend_node_id);
+        let chosen: Vec<_> = ids.enumerate().filter(|(_, id)| nodes.contains(id)).map(|(at, _)| at).collect();
+        let arguments = vec![json!({"objectId": candidates.object_id}), json!({"value": chosen})];
+        self.ask_with(frame, "learnCandidates", arguments).await
     }
 
     /// Learns which element of `parent` holds `child`.
@@ -136,8 +175,6 @@ impl Page {
     async fn teach(&self, frame: &Frame, command: &str, mut nodes: Vec<i64>) -> Result<()> {
         let notes = &frame.context(World::Ours)?.notes;
         nodes.retain(|node| !notes.lock().nodes.contains(node));
-        nodes.sort_unstable();
-        nodes.dedup();
         for batch in nodes.chunks(BATCH) {
             // A node may have gone since it was listed.
             let objects = join_all(batch.iter().map(|&node| self.resolve(frame, node))).await;

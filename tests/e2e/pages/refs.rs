@@ -92,4 +92,26 @@ fn a_snapshot_gives_structure_and_state() {
     let expected = "Title: Shop\n## Cart\nTwo items\n\\[7] button \"Fake\"\n- tea\n[1] radio <input> in \"milk\"\nmilk\na | b\none\ntwo\n[2] button \"More\" collapsed\n\
         [3] checkbox \"Gift\" checked\n[4] button \"Pay\" disabled\n[5] button <button.close>";
     assert_eq!(snapshot.split_once('\n').unwrap().1, expected);
+
+    server.eval("document.querySelector('li').onclick = () => {}");
+    ref_of(&server.snapshot(), "clickable \"tea\"");
+    server.eval("void (document.querySelector('h2').attachShadow({mode: 'closed'}).innerHTML = '<a href=/>Late</a>')");
+    ref_of(&server.snapshot(), "link \"Late\"");
+}
+
+#[test]
+fn sandboxed_frames_and_odd_field_names_work() {
+    let (server, site) = open("");
+    site.page("/plain", "<input id=boxed><a href=/next>Next</a>");
+    site.page("/next", "<h1>Next page</h1>");
+    let form = "<form><input name=parentNode><input name=nodeType><input name=firstChild></form>";
+    server.go(&site.page("/odd", &format!("{form}<iframe sandbox src=/plain></iframe>")));
+    server.ok(
+        "browser_type",
+        json!({"ref": ref_of(&server.snapshot(), "textbox <input[name=parentNode]>"), "text": "x"}),
+    );
+    server.fill("#boxed", "y");
+    assert_contains(&server.snapshot(), "<input#boxed> = \"y\"");
+    assert_contains(&server.ok("browser_click", json!({"selector": "a"})), "# Next page");
+    assert_eq!(server.eval("document.querySelector('input').value"), "x");
 }

@@ -27,6 +27,8 @@ function refuse(kind, detail) {
 
 /** Waits for the page's zero-delay timers. Other commands may run meanwhile, for other callers. */
 async function timers() {
+  // Where scripts are forbidden, as in a sandboxed frame, no timer ever fires.
+  if (matchMedia("(scripting: none)").matches) return;
   const mine = guarded;
   await new Promise((resolve) => setTimeout(resolve));
   guarded = mine;

@@ -103,7 +103,8 @@ class Outline {
     const control = (is(element, "label") && element.control) || element;
     // Icon buttons often have no name, and then their class and their row are the best hints there are.
     const row = !name && element.parentElement?.closest(ROW);
-    const hint = name ? "" : tagOf(element) + (row ? ` in ${quote(wordsIn(row))}` : "");
+    const around = row && wordsIn(row);
+    const hint = name ? "" : tagOf(element) + (around ? ` in ${quote(around)}` : "");
     const text = [hint, isUnderMark(control) ? "" : stateOf(control, role)].filter(Boolean).join(" ");
     const entry = Object.assign(this.add(element, { text }), { element, role, name, handle: 0 });
     this.entries.push(entry);

@@ -112,8 +112,8 @@ function stateOf(element, role) {
 
 /** Such as `<div#menu>`. @param {Element} element */
 function tagOf(element) {
-  const [id, kind] = [element.getAttribute("id"), element.classList[0]];
-  return `<${element.localName}${id ? `#${id}` : kind ? `.${kind}` : ""}>`;
+  const [id, name, kind] = [element.getAttribute("id"), element.getAttribute("name"), element.classList[0]];
+  return `<${element.localName}${id ? `#${id}` : name ? `[name=${name}]` : kind ? `.${kind}` : ""}>`;
 }
 
 /** The start of a text, in quotes. The server would not recognise a credential that this cut in two.

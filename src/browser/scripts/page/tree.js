@@ -36,9 +36,20 @@ function is(node, tag) {
   return /** @type {Element} */ (node).localName === tag;
 }
 
+/**
+ * A form's fields hide its properties of the same name, which could send a walk round in circles.
+ * @template {keyof Node} Name
+ * @param {Node} node
+ * @param {Name} name
+ * @returns {Node[Name]}
+ */
+function builtIn(node, name) {
+  return node instanceof HTMLFormElement ? Reflect.get(Node.prototype, name, node) : node[name];
+}
+
 /** @param {Node} node @returns {node is HTMLElement} */
 function isElement(node) {
-  return node.nodeType === 1;
+  return builtIn(node, "nodeType") === 1;
 }
 
 /** @param {Node} node @returns {node is Text} */
@@ -55,7 +66,9 @@ function shadowOf(node) {
 function eachChild(node, visit) {
   const assigned = is(node, "slot") && node.assignedNodes?.();
   if (assigned && assigned.length) return assigned.forEach((child) => visit(child));
-  for (let child = (shadowOf(node) ?? node).firstChild; child; child = child.nextSibling) visit(child);
+  for (let child = builtIn(shadowOf(node) ?? node, "firstChild"); child; child = builtIn(child, "nextSibling")) {
+    visit(child);
+  }
 }
 
 /** Their children are not drawn, whatever their style says. */
@@ -73,10 +86,10 @@ function eachDrawnChild(element, style, visit) {
 
 /** @param {Element} element @returns {Element | undefined} */
 function parentOf(element) {
-  const parent = element.parentNode;
+  const parent = builtIn(element, "parentNode");
   const slots = parent && closedRoots.get(parent)?.querySelectorAll("slot");
   const slot = slots ? [...slots].find((it) => it.assignedNodes().includes(element)) : element.assignedSlot;
-  return slot ?? element.parentElement ?? /** @type {ShadowRoot | null} */ (parent)?.host;
+  return slot ?? (parent && isElement(parent) ? parent : /** @type {ShadowRoot | null} */ (parent)?.host);
 }
 
 /** An element, and all that it lies in. @param {Element | undefined} element */

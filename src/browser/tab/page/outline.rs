@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use futures::future::{BoxFuture, join_all};
+use futures::future::{BoxFuture, OptionFuture, join_all};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Element, Frame, OBJECTS, Page};
+use super::{Element, Frame, OBJECTS, Page, World};
 use crate::browser::Result;
 
 /// Where a line is against the viewport, in the order in which a snapshot shows them.
@@ -114,12 +114,7 @@ impl Page {
     ) -> BoxFuture<'a, Result<Outline>> {
         Box::pin(async move {
             let children: Vec<_> = all.iter().filter(|child| child.parent.as_ref() == Some(&frame.id)).collect();
-            let read = async {
-                let owners = join_all(children.iter().map(|child| self.survey_owner(frame, child)));
-                let (roots, listeners, _) = tokio::join!(self.survey_roots(frame), self.new_listeners(frame), owners);
-                self.teach_listeners(frame, roots.and(listeners)?, enough).await?;
-                self.ask::<Document>(frame, "outline", json!([enough])).await
-            };
+            let read = self.document_outline(frame, &children, enough);
             let Document { title, lines, partial } = self.patiently(frame, read).await?;
             let inner = lines.iter().filter_map(|row| row.2.as_ref()).map(|id| async {
                 self.outline_of(children.iter().find(|child| child.id == *id)?, all, enough).await.ok()
@@ -135,6 +130,27 @@ impl Page {
             }
             Ok(outline)
         })
+    }
+
+    async fn document_outline(&self, frame: &Frame, children: &[&Frame], enough: Option<usize>) -> Result<Document> {
+        let notes = &frame.context(World::Ours)?.notes;
+        let (learnt, small) = {
+            let notes = notes.lock();
+            (notes.learnt(), notes.small)
+        };
+        let outline = || self.ask::<Document>(frame, "outline", json!([enough]));
+        let owners = join_all(children.iter().map(|child| self.survey_owner(frame, child)));
+        // The survey seldom finds anything new, and on a small page guessing so costs less than a round trip.
+        let guess = OptionFuture::from(small.then(outline));
+        let (roots, listeners, _, guess) =
+            tokio::join!(self.survey_roots(frame), self.new_listeners(frame), owners, guess);
+        let listeners = roots.and(listeners)?;
+        let nothing_new = listeners.is_empty() && notes.lock().learnt() == learnt;
+        if let Some(guess) = guess.filter(|_| nothing_new) {
+            return guess;
+        }
+        self.teach_listeners(frame, listeners, enough).await?;
+        outline().await
     }
 
     /// The title, the first headings, and counts.

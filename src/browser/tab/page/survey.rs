@@ -20,6 +20,8 @@ const MOST_LISTENERS: usize = 24;
 const DEPTH: u32 = 24;
 /// Up to this many nodes are quicker to fetch one by one than to pick from a list.
 const FEW: usize = 200;
+/// Bytes of markup.
+const SMALL: usize = 20_000;
 /// A function takes only so many arguments.
 const BATCH: usize = 2000;
 
@@ -32,6 +34,15 @@ pub(in crate::browser::tab) struct Notes {
     /// The backend ids of listening nodes and closed roots.
     nodes: HashSet<i64>,
     frames: HashSet<String>,
+    /// Whether its markup was short when last seen.
+    pub(super) small: bool,
+}
+
+impl Notes {
+    /// Rises with each thing that the scripts are taught.
+    pub(super) fn learnt(&self) -> usize {
+        self.nodes.len() + self.frames.len()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -67,6 +78,7 @@ impl Page {
         let params = json!({"objectId": document, "includeShadowDOM": true});
         // It is only searched, so it may as well stay escaped.
         let html: Box<str> = self.call::<Markup>(frame, "DOM.getOuterHTML", params).await?.html.into();
+        frame.context(World::Ours)?.notes.lock().small = html.len() < SMALL;
         let closed = html.matches(r#"<template shadowrootmode=\"closed\""#).count();
         if closed > 0 && closed != self.ask::<usize>(frame, "countClosedRoots", json!([])).await? {
             self.teach(frame, "learnRoots", self.closed_roots(frame, document).await?).await?;

@@ -42,7 +42,7 @@ fn flag(name: &str, schema: &Value) -> Arg {
 pub fn value(name: &str, schema: &Value) -> Arg {
     let schema = schema.clone();
     let parser = move |text: &str| parse(text, &schema);
-    Arg::new(format!("{PREFIX}{name}")).action(ArgAction::Set).value_parser(parser).allow_negative_numbers(true)
+    Arg::new(format!("{PREFIX}{name}")).action(ArgAction::Set).value_parser(parser).allow_hyphen_values(true)
 }
 
 fn parse(text: &str, schema: &Value) -> serde_json::Result<Value> {

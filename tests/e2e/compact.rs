@@ -3,7 +3,7 @@
 use crate::support::*;
 
 const PAGE: &str = "<title>One</title><form onsubmit=\"report('sent ' + q.value); return false\"><input id=q data-x=y></form>
-    <button id=b onclick=\"report('click' + event.detail)\" oncontextmenu=\"report('menu'); return false\" onmouseenter=\"report('over')\">B</button>
+    <button id=b onclick=\"report('click' + event.detail)\" oncontextmenu=\"report('menu'); return false\" onmouseenter=\"report('over'); this.onmouseenter = null\">B</button>
     <select id=s onchange=report(value)><option>a<option>b</select><input type=file id=f onchange=report(files[0].name)>
     <p id=from onmousedown=\"report('lift')\">from</p><p id=to onmouseup=\"report('drop')\">to</p>
     <div style='height: 3000px'></div><script>console.log('hello'); document.cookie = 'a=1'</script>";

@@ -1,8 +1,9 @@
 //! An MCP server and command line that drives Chromium, with a real-time keyboard at its heart.
 //!
-//! Dependencies run one way: `cli`, `mcp` -> `gateway` -> `ops` -> `browser` -> `cdp`. The library exists for the
-//! binary and its tests; what users rely on is the tools and the command line.
+//! Dependencies run one way: `cli`, `mcp` -> `gateway` -> `bridge` -> `ops` -> `browser` -> `cdp`. The library
+//! exists for the binary and its tests; what users rely on is the tools and the command line.
 
+mod bridge;
 pub mod browser;
 pub mod cdp;
 pub mod cli;

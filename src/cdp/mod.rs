@@ -3,6 +3,7 @@
 //! Nothing here knows what a tab or a frame is.
 
 mod connection;
+pub mod extension;
 pub mod keys;
 pub mod pipe;
 mod session;
@@ -10,6 +11,9 @@ pub mod websocket;
 
 pub use connection::{Connection, Event, Inbox, Listener, Outlet};
 pub use session::Session;
+
+/// A full-page screenshot arrives as one message.
+pub const LARGEST_MESSAGE: usize = 256 << 20;
 
 /// Why a call got no result.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -9,10 +9,7 @@ use tokio_tungstenite::{
     tungstenite::{Message, protocol::WebSocketConfig},
 };
 
-use super::{Connection, Outlet};
-
-/// A full-page screenshot arrives as one message.
-const LARGEST_MESSAGE: usize = 256 << 20;
+use super::{Connection, LARGEST_MESSAGE, Outlet};
 
 struct Socket {
     writer: SplitSink<WebSocketStream<MaybeTlsStream<TcpStream>>, Message>,

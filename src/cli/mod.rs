@@ -1,6 +1,7 @@
 //! The command line.
 
 mod doctor;
+mod extension;
 mod flags;
 mod play;
 mod preview;
@@ -30,6 +31,8 @@ type Outcome = Result<ExitCode, Failure>;
 enum Builtin {
     /// Serve MCP on standard input and output, or over HTTP
     Serve(serve::Serve),
+    /// Write out the browser extension that `serve --bridge` works through
+    Extension(extension::Extension),
     /// Check the browser, the display, sound and timers
     Doctor,
     /// Start the browser that later commands share; it stays until `stop`
@@ -96,6 +99,7 @@ async fn run(matches: &ArgMatches) -> Outcome {
 async fn run_builtin(builtin: Builtin, settings: &Settings) -> Outcome {
     match builtin {
         Builtin::Serve(serve) => serve.run(settings).await?,
+        Builtin::Extension(extension) => extension.run()?,
         Builtin::Doctor => return doctor::run(settings).await,
         Builtin::Start => {
             background::start(settings.options()).await?;

@@ -2,8 +2,11 @@
 
 use std::{io, sync::Arc};
 
+use futures::future::OptionFuture;
+
 use super::Settings;
 use crate::{
+    bridge::{Bridge, Config},
     gateway::Gateway,
     mcp::{self, Server, ToolSet},
     ops::{Caller, Way},
@@ -24,6 +27,9 @@ pub struct Serve {
     /// Write the page to files after each action; always on with --tools compact
     #[arg(long)]
     capture: bool,
+    /// Work in your own browser, through our extension or Margin; needs MARGIN_MCP_TOKEN
+    #[arg(long, conflicts_with_all = ["attach", "port", "headless"])]
+    bridge: bool,
 }
 
 impl Serve {
@@ -31,8 +37,13 @@ impl Serve {
         let terminated = system::termination()?;
         let compact = self.tools == ToolSet::Compact;
         let caller = settings.caller(if compact { Way::Compact } else { Way::Tools })?;
-        let gateway =
-            Arc::new(Gateway::staying(Caller { capture: self.capture || compact, ..caller }, settings.options())?);
+        let caller = Caller { capture: self.capture || compact, ..caller };
+        let bridge = self.bridge.then(|| Bridge::new(Config::from_environment()?, caller.clone())).transpose()?;
+        let gateway = Arc::new(match &bridge {
+            Some(bridge) => Gateway::bridged(caller, bridge.clone()),
+            None => Gateway::staying(caller, settings.options())?,
+        });
+        let bridging = OptionFuture::from(bridge.map(|bridge| tokio::spawn(bridge.run())));
         let server = Server { gateway: gateway.clone(), tools: self.tools };
         // As a task it runs on the runtime's worker beside the calls that it starts, which saves each a thread hop.
         let serving = tokio::spawn(async move {
@@ -43,6 +54,7 @@ impl Serve {
         });
         let outcome = tokio::select! {
             outcome = serving => outcome.unwrap_or_else(|panic| Err(panic.into())),
+            Some(failure) = bridging => Err(failure.unwrap_or_else(Into::into)),
             () = terminated => Ok(()),
         };
         gateway.leave().await;

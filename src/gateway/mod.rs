@@ -1,4 +1,5 @@
-//! What the ways in talk to: a browser of this process's own, or one shared through a background process.
+//! What the ways in talk to: a browser of this process's own, one shared through a background process, or the user's
+//! through an extension.
 
 pub mod background;
 mod client;
@@ -12,6 +13,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
+    bridge::Bridge,
     browser::launch::Options,
     ops::{Arguments, Caller, Failure, Host, Progress, Reply},
     store::Name,
@@ -21,6 +23,7 @@ use crate::{
 enum Route {
     Own(Arc<Host>),
     Shared(Arc<Client>),
+    Bridged(Arc<Bridge>),
 }
 
 impl Route {
@@ -37,6 +40,7 @@ impl Route {
         match self {
             Route::Own(host) => host.close().await,
             Route::Shared(client) => client.leave().await,
+            Route::Bridged(bridge) => bridge.leave().await,
         }
     }
 }
@@ -60,12 +64,28 @@ impl Gateway {
         Ok(Gateway { caller: caller.into(), route: route.into(), options: options.into() })
     }
 
+    /// For a server whose browser is the user's own, behind an extension.
+    pub(crate) fn bridged(caller: Caller, bridge: Arc<Bridge>) -> Gateway {
+        Gateway { caller: caller.into(), route: Route::Bridged(bridge).into(), options: Mutex::default() }
+    }
+
+    /// The bridge, if the browser is behind one.
+    pub(crate) fn bridge(&self) -> Option<Arc<Bridge>> {
+        if let Route::Bridged(bridge) = &*self.route.lock() { Some(bridge.clone()) } else { None }
+    }
+
+    /// The settings with which calls are made.
+    pub fn caller(&self) -> Caller {
+        self.caller.lock().clone()
+    }
+
     /// Runs an operation. Dropping the future cancels it.
     pub async fn call_reporting(&self, name: &str, arguments: Arguments, progress: Progress) -> Result<Reply, Failure> {
-        let (route, caller) = (self.route.lock().clone(), self.caller.lock().clone());
+        let (route, caller) = (self.route.lock().clone(), self.caller());
         match route {
             Route::Own(host) => host.call(caller, name, arguments, progress).await,
             Route::Shared(client) => client.call(caller, name, arguments, progress).await,
+            Route::Bridged(bridge) => bridge.call(caller, name, arguments, progress).await.into(),
         }
     }
 
@@ -82,6 +102,9 @@ impl Gateway {
     }
 
     async fn switch_profile(&self, profile: Name) -> io::Result<()> {
+        if self.bridge().is_some() {
+            return Err(io::Error::other("the extension's browser has the user's own profile, and no other"));
+        }
         let options = Options { profile: Some(profile), ..self.options.lock().clone() };
         if *self.options.lock() != options {
             let old = std::mem::replace(&mut *self.route.lock(), Route::to(options.clone())?);

@@ -2,5 +2,6 @@
 //!
 //! They are one test program, so that they share one link step and one virtual display.
 
+mod bridge;
 mod keyboard;
 mod support;

@@ -33,6 +33,9 @@ pub enum Attach {
     /// Where the environment says, else wherever a browser of the user's has opened a debugging port.
     Auto,
     Url(Url),
+    /// Behind our extension, whose link to this process no other process can use.
+    #[serde(skip)]
+    Extension(cdp::extension::Relay),
 }
 
 impl FromStr for Attach {
@@ -51,6 +54,13 @@ pub(super) async fn connect(attach: &Attach, mode: Mode) -> Result<Link, LaunchE
     let candidates = match attach {
         Attach::Url(url) => vec![url.clone()],
         Attach::Auto => from_environment().transpose()?.map_or_else(from_port_files, |url| vec![url]),
+        Attach::Extension(relay) => {
+            let unreachable = |_| LaunchError::Unreachable { address: "the extension".into(), cause: "it left".into() };
+            let connection = relay.connect().map_err(unreachable)?;
+            // The extension releases held keys itself, so there is no journal.
+            let watcher = Watcher::spawn(Scratch::create(&env::temp_dir())?)?;
+            return Ok(Link { connection, mode, watcher, journal: None, launched: None });
+        }
     };
     let mut failure = LaunchError::NothingToAttach;
     for url in candidates {

@@ -1,0 +1,58 @@
+// Which CDP may enter a shared tab. A tab's session can also reach other targets, every site's cookies and storage,
+// and local files, so whatever is not named here is refused.
+
+import { isShareable } from "../store.js";
+
+/** @typedef {Record<string, any>} Params */
+
+/** Nothing in these domains reaches beyond the page. */
+const WHOLE_DOMAINS = ["Accessibility", "DOMSnapshot", "Log", "Runtime"];
+
+const METHODS = {
+  DOM: `enable disable describeNode focus getBoxModel getContentQuads getDocument getFrameOwner getNodeForLocation
+    getOuterHTML querySelector querySelectorAll requestNode resolveNode scrollIntoViewIfNeeded`,
+  DOMDebugger: "getEventListeners",
+  Emulation: `clearDeviceMetricsOverride setDeviceMetricsOverride setEmulatedMedia setFocusEmulationEnabled
+    setTouchEmulationEnabled setUserAgentOverride`,
+  Fetch: "enable disable continueRequest continueWithAuth",
+  Input: "cancelDragging dispatchDragEvent dispatchKeyEvent dispatchMouseEvent insertText setInterceptDrags",
+  Inspector: "enable",
+  Network: "enable disable getRequestPostData getResponseBody",
+  Page: `enable addScriptToEvaluateOnNewDocument bringToFront captureScreenshot createIsolatedWorld getFrameTree
+    getLayoutMetrics getNavigationHistory handleJavaScriptDialog navigate navigateToHistoryEntry printToPDF reload
+    removeScriptToEvaluateOnNewDocument setInterceptFileChooserDialog setLifecycleEventsEnabled stopLoading`,
+  Target: "setAutoAttach",
+};
+
+const ALLOWED = new Set(
+  Object.entries(METHODS).flatMap(([domain, names]) => names.split(/\s+/).map((name) => `${domain}.${name}`)),
+);
+
+/** @type {Record<string, (params: Params) => boolean>} Allowed methods that can still be aimed outside. */
+const STAYS_INSIDE = {
+  "Fetch.continueRequest": ({ url }) => url === undefined,
+  "Input.dispatchDragEvent": ({ data }) => !data?.files?.length,
+  // With a native code, a key fires the browser's own shortcuts.
+  "Input.dispatchKeyEvent": ({ nativeVirtualKeyCode }) => nativeVirtualKeyCode === undefined,
+  "Page.navigate": ({ url }) => isShareable(url),
+  // Workers can be shared with tabs that are not.
+  "Target.setAutoAttach": ({ flatten, filter }) => flatten === true && JSON.stringify(filter) === '[{"type":"iframe"}]',
+};
+
+/**
+ * @param {string} method
+ * @param {Params} params
+ */
+export function isAllowed(method, params) {
+  if (ALLOWED.has(method)) return STAYS_INSIDE[method]?.(params) ?? true;
+  return WHOLE_DOMAINS.includes(method.split(".")[0]);
+}
+
+/**
+ * Whether the server may hear an event. The extra information about a request holds the cookies sent with it.
+ * @param {string} method
+ */
+export const isAudible = (method) => !method.endsWith("ExtraInfo");
+
+/** @param {string} method */
+export const refusal = (method) => new Error(`the extension allows no ${method} that reaches beyond a shared tab`);

@@ -1,0 +1,119 @@
+// The debugger on one shared tab.
+
+import { isShareable } from "../store.js";
+import { HeldKeys } from "./held.js";
+import { isAllowed, refusal } from "./policy.js";
+
+const PROTOCOL = "1.3";
+const KEY_EVENT = "Input.dispatchKeyEvent";
+/** A page that is stuck gets its key-ups when it recovers, and must not keep the debugger meanwhile. */
+const RELEASE_MS = 2000;
+
+/** @type {Map<number, Promise<unknown>>} The tabs that are being let go of. */
+const leaving = new Map();
+
+export class Tab {
+  /** Stands for the tab's own session, which `chrome.debugger` gives no name. */
+  sessionId = crypto.randomUUID();
+  /** @type {Set<string>} The sessions of its cross-site frames. */
+  #frames = new Set();
+  #held;
+  #dialogOpen = false;
+
+  /**
+   * @param {number} tabId
+   * @param {string} targetId
+   */
+  constructor(tabId, targetId) {
+    this.tabId = tabId;
+    this.targetId = targetId;
+    this.#held = new HeldKeys(tabId);
+  }
+
+  async attach() {
+    const { tabId } = this;
+    await leaving.get(tabId);
+    await chrome.debugger.attach({ tabId }, PROTOCOL);
+    // Navigations and dialogs must be heard of whether or not the server asks.
+    chrome.debugger.sendCommand({ tabId }, "Page.enable").catch(() => {});
+  }
+
+  /** @param {string} sessionId */
+  owns(sessionId) {
+    return sessionId === this.sessionId || this.#frames.has(sessionId);
+  }
+
+  /**
+   * Passes a command on at once, so that commands keep their order.
+   * @param {string} sessionId
+   * @param {string} method
+   * @param {import("./policy.js").Params} params
+   */
+  send(sessionId, method, params) {
+    if (!isAllowed(method, params)) throw refusal(method);
+    // While a dialog is open the browser drops key events.
+    if (method === KEY_EVENT && !this.#dialogOpen) this.#held.note(params);
+    const { tabId } = this;
+    return chrome.debugger.sendCommand(sessionId === this.sessionId ? { tabId } : { tabId, sessionId }, method, params);
+  }
+
+  /**
+   * Follows an event of the tab's.
+   * @param {string} method
+   * @param {import("./policy.js").Params} params
+   * @returns {boolean} Whether the tab can stay shared.
+   */
+  observe(method, params) {
+    if (method === "Target.attachedToTarget") this.#frames.add(params.sessionId);
+    if (method === "Target.detachedFromTarget") this.#frames.delete(params.sessionId);
+    if (method === "Page.javascriptDialogOpening") this.#dialogOpen = true;
+    if (method === "Page.javascriptDialogClosed") this.#dialogOpen = false;
+    if (method === "Page.frameStartedNavigating") return params.frameId !== this.targetId || isShareable(params.url);
+    if (method === "Page.frameNavigated") return params.frame.id !== this.targetId || isShareable(params.frame.url);
+    return true;
+  }
+
+  /** Releases the keys that are down, and takes the debugger off. */
+  leave() {
+    letGo(this.tabId, this.#held.takeReleases(), this.#dialogOpen);
+  }
+}
+
+/**
+ * Sends key-ups to a tab, whether or not the debugger is still on it, and takes the debugger off.
+ * @param {number} tabId
+ * @param {import("./held.js").KeyEvent[]} releases
+ */
+export function letGo(tabId, releases, dialogOpen = false) {
+  const release = async () => {
+    if (releases.length === 0) return;
+    if (dialogOpen) await dialogClosed(tabId);
+    // The user's Cancel on the browser's own bar takes the debugger off before we hear of it.
+    await chrome.debugger.attach({ tabId }, PROTOCOL).catch(() => {});
+    const sent = Promise.allSettled(releases.map((up) => chrome.debugger.sendCommand({ tabId }, KEY_EVENT, up)));
+    await Promise.race([sent, new Promise((resolve) => setTimeout(resolve, RELEASE_MS))]);
+  };
+  const left = Promise.resolve(leaving.get(tabId))
+    .then(release)
+    .then(() => chrome.debugger.detach({ tabId }))
+    .catch(() => {})
+    .finally(() => leaving.get(tabId) === left && leaving.delete(tabId));
+  leaving.set(tabId, left);
+}
+
+/** @param {number} tabId */
+function dialogClosed(tabId) {
+  const { onEvent, onDetach } = chrome.debugger;
+  return new Promise((resolve) => {
+    /** @type {(source: chrome.debugger.Debuggee, what: string) => void} */
+    const listener = (source, what) => {
+      // Events are named `Domain.event`, and reasons for a detach are not.
+      if (source.tabId !== tabId || (what.includes(".") && what !== "Page.javascriptDialogClosed")) return;
+      onEvent.removeListener(listener);
+      onDetach.removeListener(listener);
+      resolve(undefined);
+    };
+    onEvent.addListener(listener);
+    onDetach.addListener(listener);
+  });
+}

@@ -1,0 +1,136 @@
+//! The extension bridge: tools in the user's everyday browser, through an extension that calls us on loopback.
+//!
+//! Two kinds of extension make the same handshake. Margin pushes tools of its own, which are relayed. Ours carries
+//! CDP, and the operations run over it as they do in any attached browser.
+
+mod config;
+mod handshake;
+mod message;
+mod mirrors;
+mod offer;
+pub mod package;
+mod peer;
+mod port;
+mod uplink;
+
+use std::{io, sync::Arc, time::Duration};
+
+pub use config::Config;
+use message::Role;
+pub use message::{Block, ToolResult};
+pub use offer::Offer;
+use parking_lot::Mutex;
+use tokio::{
+    sync::watch,
+    time::{Instant, timeout, timeout_at},
+};
+use uplink::Uplink;
+
+use crate::{
+    browser::launch::{Attach, Options},
+    cdp::extension::Relay,
+    ops::{Arguments, Caller, Entry, Host, Progress, Set},
+};
+
+/// Codex lists tools once, and gives a server ten seconds to start.
+const ARRIVAL_PATIENCE: Duration = Duration::from_secs(8);
+/// For a tool that the extension runs. Ours keep their own time, since a run may last hours.
+const CALL_PATIENCE: Duration = Duration::from_secs(120);
+
+/// One server's end of the bridge. Making one starts nothing; [`Bridge::run`] does.
+pub struct Bridge {
+    config: Config,
+    /// The settings for a mirror that sends none.
+    caller: Caller,
+    relay: Relay,
+    /// Runs our operations over `relay`.
+    host: Arc<Host>,
+    uplink: Mutex<Option<Arc<Uplink>>>,
+    /// `None` until the extension has said what it offers.
+    offer: watch::Sender<Option<Arc<Offer>>>,
+    /// When to stop waiting for an absent extension; set by the first to wait.
+    give_up: Mutex<Option<Instant>>,
+}
+
+impl Bridge {
+    /// A bridge for the server with these settings.
+    pub fn new(config: Config, caller: Caller) -> io::Result<Arc<Bridge>> {
+        let relay = Relay::default();
+        let host = Host::new(Options { attach: Some(Attach::Extension(relay.clone())), ..Options::default() })?;
+        let offer = watch::Sender::new(None);
+        Ok(Arc::new(Bridge { config, caller, relay, host, uplink: None.into(), offer, give_up: None.into() }))
+    }
+
+    /// What may be called. The first to ask while there is no extension waits a while for one.
+    pub async fn offer(&self) -> Arc<Offer> {
+        let mut offers = self.offer.subscribe();
+        if offers.borrow().is_none() {
+            let give_up = *self.give_up.lock().get_or_insert_with(|| Instant::now() + ARRIVAL_PATIENCE);
+            let _ = timeout_at(give_up, offers.wait_for(Option::is_some)).await;
+        }
+        offers.borrow().clone().unwrap_or_default()
+    }
+
+    /// Is rung whenever the offer changes.
+    pub fn changes(&self) -> watch::Receiver<Option<Arc<Offer>>> {
+        self.offer.subscribe()
+    }
+
+    /// Runs a tool of either kind, if the user has allowed it. Dropping the future cancels the call.
+    pub async fn call(&self, caller: Caller, name: &str, arguments: Arguments, progress: Progress) -> ToolResult {
+        let offer = self.offer().await;
+        let Some(uplink) = self.uplink.lock().clone() else {
+            return ToolResult::error(
+                "no extension is connected; the user must switch it on, with this server's token and port",
+            );
+        };
+        if offer.pushes(name) {
+            let result = timeout(CALL_PATIENCE, uplink.call(&caller, name, arguments, progress)).await;
+            result.unwrap_or_else(|_| ToolResult::error("the extension did not answer in time"))
+        } else if !offer.operations.contains(&name) {
+            ToolResult::error(format!("the extension does not offer {name:?}; the user chooses the tools on its page"))
+        } else if uplink.role == Role::Mirror {
+            uplink.call(&caller, name, arguments, progress).await
+        } else {
+            self.host.call(caller, name, arguments, progress).await.into()
+        }
+    }
+
+    /// Releases every key and lets go of the tabs.
+    pub async fn leave(&self) {
+        self.host.close().await;
+    }
+
+    /// Replaces the uplink, and returns the old one. All that came through that one is void.
+    fn link(&self, new: Option<Arc<Uplink>>) -> Option<Arc<Uplink>> {
+        let mut uplink = self.uplink.lock();
+        match new.as_ref().filter(|new| new.role == Role::Extension) {
+            Some(new) => self.relay.plug(peer::Wire(new.peer.clone())),
+            None => self.relay.unplug(),
+        }
+        self.offer.send_if_modified(|offer| offer.take().is_some());
+        std::mem::replace(&mut *uplink, new)
+    }
+
+    fn is_current(&self, uplink: &Arc<Uplink>) -> bool {
+        self.uplink.lock().as_ref().is_some_and(|current| Arc::ptr_eq(current, uplink))
+    }
+
+    async fn accept(&self, new: Offer) {
+        *self.give_up.lock() = None;
+        let old = self.offer.borrow().clone();
+        let withdrawn = old.iter().flat_map(|old| &old.operations).any(|name| !new.operations.contains(name));
+        if old.is_none_or(|old| old.flags != new.flags) {
+            self.offer.send_replace(Some(new.into()));
+        }
+        if withdrawn {
+            // The tool that was taken away may be the one that is playing.
+            self.host.stop().await;
+        }
+    }
+}
+
+/// Whether the user can allow an operation. Those that restart the browser or send raw CDP are not for theirs.
+fn can_offer(entry: &Entry) -> bool {
+    matches!(entry.set, Set::Core | Set::Keyboard | Set::Browser)
+}

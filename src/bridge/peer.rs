@@ -1,0 +1,180 @@
+//! One WebSocket of the bridge.
+//!
+//! A text frame is one [`Message`]. Binary frames, taken only after the handshake, are a stream of NUL-terminated
+//! JSON that may be cut anywhere, and so knows no limit of a frame: CDP with our extension, long messages with a mirror.
+
+use std::{collections::VecDeque, io, sync::Arc, time::Duration};
+
+use futures::{
+    SinkExt, StreamExt,
+    stream::{SplitSink, SplitStream},
+};
+use tokio::{net::TcpStream, sync::Mutex, time::timeout};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        self, Message as Frame,
+        protocol::{CloseFrame, WebSocketConfig, frame::coding::CloseCode},
+    },
+};
+use tokio_util::sync::CancellationToken;
+
+use super::message::Message;
+use crate::cdp::{LARGEST_MESSAGE, Outlet};
+
+/// The most that one WebSocket message may hold.
+pub(super) const LARGEST_FRAME: usize = 1 << 20;
+/// How long a peer has to take its close frame.
+const GOODBYE: Duration = Duration::from_secs(1);
+
+type Socket = WebSocketStream<TcpStream>;
+
+pub(super) fn limits() -> Option<WebSocketConfig> {
+    Some(WebSocketConfig::default().max_message_size(Some(LARGEST_FRAME)).max_frame_size(Some(LARGEST_FRAME)))
+}
+
+/// The writing half.
+pub(super) struct Peer {
+    sink: Mutex<SplitSink<Socket, Frame>>,
+    /// Cancelled when the link is over.
+    pub ended: CancellationToken,
+}
+
+/// The reading half. Dropping it ends the link.
+pub(super) struct Reader {
+    peer: Arc<Peer>,
+    stream: SplitStream<Socket>,
+    partial: Vec<u8>,
+    whole: VecDeque<Vec<u8>>,
+}
+
+/// What an authenticated peer sent.
+pub(super) enum Incoming {
+    Message(Message),
+    /// One piece of JSON from the binary stream.
+    Streamed(Vec<u8>),
+}
+
+impl Peer {
+    pub fn split(socket: Socket) -> (Arc<Peer>, Reader) {
+        // Key events must not wait for the acknowledgement of earlier ones.
+        let _ = socket.get_ref().set_nodelay(true);
+        let (sink, stream) = socket.split();
+        let peer = Arc::new(Peer { sink: sink.into(), ended: CancellationToken::new() });
+        (peer.clone(), Reader { peer, stream, partial: Vec::new(), whole: VecDeque::new() })
+    }
+
+    /// Sends a message. A link that cannot be written to cannot be read either, and its reader ends it.
+    pub async fn send(&self, message: &Message) {
+        let json = serde_json::to_string(message).expect("messages are plain data");
+        let _ = if json.len() <= LARGEST_FRAME {
+            self.write(vec![Frame::text(json)]).await
+        } else {
+            self.stream((json + "\0").as_bytes()).await
+        };
+    }
+
+    /// Sends from a task, so that a cancelled call cannot leave half a message on the wire.
+    pub fn post(self: &Arc<Self>, message: Message) {
+        let peer = self.clone();
+        tokio::spawn(async move { peer.send(&message).await });
+    }
+
+    async fn stream(&self, bytes: &[u8]) -> io::Result<()> {
+        self.write(bytes.chunks(LARGEST_FRAME).map(|chunk| Frame::binary(chunk.to_vec())).collect()).await
+    }
+
+    async fn write(&self, frames: Vec<Frame>) -> io::Result<()> {
+        let writing = async {
+            let mut sink = self.sink.lock().await;
+            for frame in frames {
+                sink.send(frame).await.map_err(io::Error::other)?;
+            }
+            Ok(())
+        };
+        self.ended.run_until_cancelled(writing).await.ok_or(io::ErrorKind::NotConnected)?
+    }
+
+    pub async fn close(&self, code: CloseCode, reason: &str) {
+        let _ =
+            timeout(GOODBYE, self.write(vec![Frame::Close(Some(CloseFrame { code, reason: reason.into() }))])).await;
+        self.ended.cancel();
+    }
+}
+
+/// The peer as a CDP transport.
+pub(super) struct Wire(pub Arc<Peer>);
+
+impl Outlet for Wire {
+    /// One instant's keys are one frame, which the calling thread writes itself.
+    fn send(&mut self, messages: &[u8]) -> io::Result<()> {
+        futures::executor::block_on(self.0.stream(messages))
+    }
+}
+
+impl Reader {
+    /// The next frame, if it is a message. This is all that a stranger may send.
+    pub async fn message(&mut self) -> Option<Message> {
+        serde_json::from_str(self.frame().await?.to_text().ok()?).ok()
+    }
+
+    /// What comes next, or `None` when the link is over.
+    pub async fn next(&mut self) -> Option<Incoming> {
+        loop {
+            if let Some(json) = self.whole.pop_front() {
+                return Some(Incoming::Streamed(json));
+            }
+            match self.frame().await? {
+                Frame::Text(json) => return self.decode(json.as_bytes()).await.map(Incoming::Message),
+                _ if self.partial.len() > LARGEST_MESSAGE => return self.refuse(CloseCode::Size, "Too long").await,
+                binary => self.gather(&binary.into_data()),
+            }
+        }
+    }
+
+    /// The next message from a peer whose stream holds only messages.
+    pub async fn next_message(&mut self) -> Option<Message> {
+        match self.next().await? {
+            Incoming::Message(message) => Some(message),
+            Incoming::Streamed(json) => self.decode(&json).await,
+        }
+    }
+
+    fn gather(&mut self, bytes: &[u8]) {
+        for piece in bytes.split_inclusive(|&byte| byte == 0) {
+            self.partial.extend_from_slice(piece);
+            if self.partial.pop_if(|&mut last| last == 0).is_some() {
+                self.whole.push_back(std::mem::take(&mut self.partial));
+            }
+        }
+    }
+
+    async fn decode(&self, json: &[u8]) -> Option<Message> {
+        match serde_json::from_slice(json) {
+            Ok(message) => Some(message),
+            Err(_) => self.refuse(CloseCode::Unsupported, "Malformed message").await,
+        }
+    }
+
+    async fn frame(&mut self) -> Option<Frame> {
+        loop {
+            match self.peer.ended.run_until_cancelled(self.stream.next()).await?? {
+                Ok(frame) if frame.is_text() || frame.is_binary() => return Some(frame),
+                Ok(_) => {}
+                Err(tungstenite::Error::Capacity(_)) => return self.refuse(CloseCode::Size, "Over 1 MiB").await,
+                Err(_) => return None,
+            }
+        }
+    }
+
+    async fn refuse<T>(&self, code: CloseCode, reason: &str) -> Option<T> {
+        self.peer.close(code, reason).await;
+        None
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.peer.ended.cancel();
+    }
+}

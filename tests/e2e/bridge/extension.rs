@@ -1,0 +1,113 @@
+//! Our extension in a real browser, with the tools working through it.
+
+use super::{user::User, *};
+
+const TOOLS: [&str; 6] =
+    ["browser_open", "browser_status", "browser_close", "browser_screenshot", "key_down", "score_start"];
+
+/// A server that has a page of its own open in the user's browser.
+fn open_through_extension(html: &str) -> (User, Server, Site) {
+    let (user, site) = (User::allowing(&TOOLS), Site::start());
+    user.click("#open-tabs");
+    let server = user.serve();
+    let url = site.page("/", html);
+    eventually("leave to open a tab", || (!server.call("browser_open", json!({"url": url})).is_error).then_some(()));
+    (user, server, site)
+}
+
+fn hold(server: &Server, key: &str) {
+    server.ok("key_down", json!({"key": key, "holdMs": 30000}));
+}
+
+#[test]
+fn a_score_is_played_and_a_killed_server_leaves_no_key_down() {
+    let (user, server, site) = open_through_extension(KEY_LOGGER);
+    user.expect_status("connected");
+    let note = |pitch: &str, beat: u32| json!({"pitch": pitch, "beat": beat, "duration": 0.5});
+    let score = json!({"bpm": 400, "notes": [note("C4", 0), note("E4", 0), note("G4", 1)]});
+    assert_eq!(server.json("score_start", json!({"score": score, "wait": true}))["run"]["status"], "completed");
+    site.expect_log("+KeyT +KeyU -KeyT -KeyU +KeyO -KeyO");
+
+    site.clear_log();
+    hold(&server, "Shift+KeyA");
+    site.expect_log("+ShiftLeft +KeyA");
+    server.signal("KILL");
+    site.expect_log("+ShiftLeft +KeyA -KeyA -ShiftLeft");
+    user.expect_status("waiting");
+}
+
+#[test]
+fn a_tab_that_is_taken_back_gets_its_key_up_and_nothing_more() {
+    let (user, server, site) = open_through_extension(KEY_LOGGER);
+    hold(&server, "KeyA");
+    site.expect_log("+KeyA");
+    user.toggle(&site.url("/"));
+    site.expect_log("+KeyA -KeyA");
+    eventually("the server to lose the tab", || server.status()["url"].is_null().then_some(()));
+    assert_eq!(server.status()["heldKeys"], json!([]));
+    server.refused("key_down", json!({"key": "KeyB"}));
+    assert_eq!(site.log(), "+KeyA -KeyA");
+}
+
+#[test]
+fn a_stopped_service_worker_comes_back_and_releases_what_it_held() {
+    let (user, server, site) = open_through_extension(KEY_LOGGER);
+    hold(&server, "KeyA");
+    user.expect_held_keys_saved();
+    user.stop_worker();
+    site.expect_log("+KeyA -KeyA");
+    expect_tools(&server, &TOOLS);
+    server.ok("browser_open", json!({"url": site.url("/")}));
+    hold(&server, "KeyB");
+    site.expect_log("+KeyA -KeyA +KeyB");
+}
+
+#[test]
+fn a_mirror_plays_gets_large_replies_and_takes_over() {
+    const NOISE: &str = "<body style=margin:0><canvas id=c></canvas><script>logKeys();
+        const noise = new ImageData(c.width = innerWidth, c.height = innerHeight);
+        noise.data.forEach((_, at) => noise.data[at] = at % 4 === 3 ? 255 : Math.random() * 256);
+        c.getContext('2d').putImageData(noise, 0, 0)</script>";
+    let (user, owner, site) = open_through_extension(NOISE);
+    let mirror = user.serve();
+    assert_eq!(tool_names(&mirror), TOOLS);
+    for server in [&owner, &mirror] {
+        assert!(server.call("browser_screenshot", json!({})).images[0].len() > 1 << 20);
+    }
+
+    let score = json!({"bpm": 20, "notes": [{"pitch": "C4", "beat": 0, "duration": 10}]});
+    let params =
+        json!({"name": "score_start", "arguments": {"score": score, "wait": true}, "_meta": {"progressToken": 1}});
+    let id = mirror.send("tools/call", params);
+    mirror.take(|message| message["method"] == "notifications/progress");
+    site.expect_log("+KeyT");
+    mirror.notify("notifications/cancelled", json!({"requestId": id}));
+    assert_eq!(owner.run_ended()["status"], "stopped");
+
+    let doomed = user.serve();
+    hold(&doomed, "KeyA");
+    doomed.signal("KILL");
+    site.expect_log("+KeyT -KeyT +KeyA -KeyA");
+
+    drop(owner);
+    eventually("the mirror to take over", || {
+        (!mirror.call("browser_open", json!({"url": site.url("/")})).is_error).then_some(())
+    });
+    mirror.ok("browser_close", json!({}));
+    mirror.ok("browser_open", json!({"url": site.url("/")}));
+    hold(&mirror, "KeyB");
+    site.expect_log("+KeyT -KeyT +KeyA -KeyA +KeyB");
+}
+
+#[test]
+fn the_command_writes_every_file_and_spares_other_folders() {
+    let home = Home::new();
+    let folder = std::path::PathBuf::from(home.run(&["extension", "ours"]));
+    assert_eq!(home.run(&["extension", "ours"]), folder.to_str().unwrap());
+    let manifest: Value = serde_json::from_slice(&std::fs::read(folder.join("manifest.json")).unwrap()).unwrap();
+    assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+
+    let theirs = home.write("work/theirs/manifest.json", "{}");
+    assert_contains(&home.fail(&["extension", "theirs"]), "holds other files");
+    assert_eq!(std::fs::read(theirs).unwrap(), b"{}");
+}

@@ -7,7 +7,7 @@ import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { inTurn, median, percentile, printTable, timed } from "./figures.mjs";
-import { attached, piped, playwright } from "./keys/contenders.mjs";
+import { attached, bridged, piped, playwright } from "./keys/contenders.mjs";
 import { measure } from "./keys/measures.mjs";
 import { opening, strikes } from "./keys/passages.mjs";
 import { ensureDisplay, usage } from "./machine.mjs";
@@ -27,6 +27,7 @@ Scenarios:
 
 Options:
   --attach          also race our server attached over a WebSocket
+  --extension       also race our server through our extension
   --seconds N       the length of a passage (5)
   --seed N          repeat an earlier run's passages`;
 
@@ -35,9 +36,9 @@ const SETTLE_MS = 1500;
 /** Small enough for one reply of any contender. */
 const EVENTS_PER_READ = 100;
 
-const flag = { type: "boolean" };
+const FLAGS = ["chords", "busy", "animated", "melody", "flood", "all", "attach", "extension"];
 const options = readOptions(HELP, {
-  ...Object.fromEntries(["chords", "busy", "animated", "melody", "flood", "all", "attach"].map((name) => [name, flag])),
+  ...Object.fromEntries(FLAGS.map((name) => [name, { type: "boolean" }])),
   piece: { type: "string" },
   seconds: { type: "string", default: "5" },
   seed: { type: "string", default: String(randomInt(1, 1e9)) },
@@ -64,6 +65,7 @@ const contenders = [
   playwright,
   binary && piped(binary, serverArgs),
   binary && options.attach && attached(binary, serverArgs),
+  binary && options.extension && bridged(binary, serverArgs),
 ].filter(Boolean);
 
 async function takeReceived(player) {

@@ -1,15 +1,11 @@
 // Who plays. A contender is `{name, open(url)}`, and `open` gives a player in a fresh, headed browser:
 // `{play(passage), evaluate(expression), close()}`. Ours also have `pid` and `ownReport(passage)`.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync } from "node:fs";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import playwrightCore from "playwright-core";
-import { chromium, sandboxFlags, scratch } from "../machine.mjs";
+import { chromium, sandboxFlags } from "../machine.mjs";
 import { connect, textOf } from "../mcp.mjs";
+import { launchDebuggable, launchWithExtension } from "./everyday.mjs";
 import { parseKey, toPhrases } from "./passages.mjs";
 
 /** The baseline: each call awaited, with timers set against one clock so that lateness does not add up. */
@@ -45,9 +41,11 @@ export const playwright = {
   },
 };
 
+const TOOLS = ["browser_open", "browser_eval", "browser_close", "playlist_start", "score_start", "timing_read"];
+
 /** Our server, started with `args`, as a player. */
-async function openOurs(binary, args, url) {
-  const server = await connect(binary, ["serve", ...args]);
+async function openOurs(binary, args, url, env) {
+  const server = await connect(binary, ["serve", ...args], { env: { ...process.env, ...env } });
   const call = async (tool, input) => JSON.parse(textOf(await server.call(tool, input)));
 
   async function play({ events, score }, extra) {
@@ -69,34 +67,6 @@ async function openOurs(binary, args, url) {
   };
 }
 
-/** Starts a Chromium of the kind a user would attach to. */
-async function launchDebuggable() {
-  const flags = [
-    "--remote-debugging-port=0",
-    `--user-data-dir=${mkdtempSync(join(scratch, "profile-"))}`,
-    "--window-size=1280,1000",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-  ];
-  const browser = spawn(chromium, [...flags, ...sandboxFlags, "about:blank"], { stdio: ["ignore", "ignore", "pipe"] });
-  const ended = once(browser, "exit");
-  const kill = () => browser.kill();
-  process.on("exit", kill);
-  const close = async () => {
-    process.off("exit", kill);
-    kill();
-    await ended;
-  };
-  for await (const line of createInterface({ input: browser.stderr })) {
-    const port = line.match(/DevTools listening on ws:\/\/127\.0\.0\.1:(\d+)/)?.[1];
-    if (!port) continue;
-    setImmediate(() => browser.stderr.resume());
-    return { address: `http://127.0.0.1:${port}`, close };
-  }
-  throw new Error("Chromium exited before it opened a debugging port.");
-}
-
 export const piped = (binary, args) => ({
   name: "browser-keyboard",
   open: (url) => openOurs(binary, ["--headed", "--browser", chromium, ...args], url),
@@ -107,6 +77,15 @@ export const attached = (binary, args) => ({
   async open(url) {
     const browser = await launchDebuggable();
     const player = await openOurs(binary, ["--attach", browser.address, ...args], url);
+    return { ...player, close: () => player.close().finally(browser.close) };
+  },
+});
+
+export const bridged = (binary, args) => ({
+  name: "browser-keyboard --bridge",
+  async open(url) {
+    const browser = await launchWithExtension(binary, TOOLS);
+    const player = await openOurs(binary, ["--bridge", ...args], url, browser.env);
     return { ...player, close: () => player.close().finally(browser.close) };
   },
 });

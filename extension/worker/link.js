@@ -92,8 +92,7 @@ export class Link {
   #onBytes(bytes) {
     const pieces = (this.#partial + this.#decoder.decode(bytes, { stream: true })).split("\0");
     this.#partial = pieces.pop() ?? "";
-    // All are parsed first, so that nothing stands between the keys of a chord.
-    for (const command of pieces.map((piece) => JSON.parse(piece))) this.relay?.receive(command);
+    this.relay?.receive(pieces.map((piece) => JSON.parse(piece)));
   }
 
   /** @param {object} message */

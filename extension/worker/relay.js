@@ -3,7 +3,7 @@
 
 import { isShareable, share, sharedTabs, takeBack } from "../store.js";
 import { isAudible, refusal } from "./policy.js";
-import { Tab } from "./tab.js";
+import { KEY_EVENT, Tab } from "./tab.js";
 
 /** @typedef {import("./policy.js").Params} Params */
 /** @typedef {{id: number, method: string, params?: Params, sessionId?: string}} Command */
@@ -28,18 +28,20 @@ export class Relay {
     this.#send = send;
   }
 
-  /** @param {Command} command */
-  async receive({ id, method, params = {}, sessionId }) {
-    if (!sessionId && method === "Target.setDiscoverTargets") this.reset(params.discover === true);
-    const generation = this.#generation;
-    let outcome;
-    try {
-      const result = sessionId ? this.#owner(sessionId).send(sessionId, method, params) : this.#answer(method, params);
-      outcome = { result: (await result) ?? {} };
-    } catch (error) {
-      outcome = { error: { message: messageOf(error) } };
-    }
-    if (generation === this.#generation) this.#send({ id, sessionId, ...outcome });
+  /**
+   * Starts commands in order. Keys that came together are answered together, because the way back to the server would
+   * compete for the processor with the rest of the chord.
+   * @param {Command[]} commands
+   */
+  receive(commands) {
+    const replies = commands.map((command) => this.#run(command));
+    const isKey = commands.map(({ method }) => method === KEY_EVENT);
+    const chord = Promise.all(replies.filter((_, index) => isKey[index]));
+    replies.forEach(async (coming, index) => {
+      if (isKey[index]) await chord;
+      const reply = await coming;
+      if (reply) this.#send(reply);
+    });
   }
 
   /** Releases every key and lets go of every tab. They stay shared. */
@@ -93,6 +95,20 @@ export class Relay {
   onLost(tabId) {
     this.#detach(tabId);
     this.#inTurn(() => takeBack(tabId));
+  }
+
+  /** @param {Command} command */
+  async #run({ id, method, params = {}, sessionId }) {
+    if (!sessionId && method === "Target.setDiscoverTargets") this.reset(params.discover === true);
+    const generation = this.#generation;
+    let outcome;
+    try {
+      const result = sessionId ? this.#owner(sessionId).send(sessionId, method, params) : this.#answer(method, params);
+      outcome = { result: (await result) ?? {} };
+    } catch (error) {
+      outcome = { error: { message: messageOf(error) } };
+    }
+    return generation === this.#generation ? { id, sessionId, ...outcome } : undefined;
   }
 
   /**

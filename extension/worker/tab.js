@@ -5,7 +5,7 @@ import { HeldKeys } from "./held.js";
 import { isAllowed, refusal } from "./policy.js";
 
 const PROTOCOL = "1.3";
-const KEY_EVENT = "Input.dispatchKeyEvent";
+export const KEY_EVENT = "Input.dispatchKeyEvent";
 /** A page that is stuck gets its key-ups when it recovers, and must not keep the debugger meanwhile. */
 const RELEASE_MS = 2000;
 

@@ -50,6 +50,37 @@ fn a_tab_that_is_taken_back_gets_its_key_up_and_nothing_more() {
 }
 
 #[test]
+fn a_key_held_into_a_dialog_is_released_when_that_closes_with_the_server_gone() {
+    let (user, server, site) = open_through_extension("<script>logKeys(); onkeydown = () => alert()</script>");
+    let tab = user.attach(&user.target(&site.url("/")).unwrap());
+    user.call(&tab, "Page.enable", json!({}));
+    server.call("key_down", json!({"key": "KeyA", "holdMs": 30000}));
+    eventually("the dialog", || server.status().get("dialog").map(drop));
+    server.signal("KILL");
+    user.expect_status("waiting");
+    user.call(&tab, "Page.handleJavaScriptDialog", json!({"accept": true}));
+    site.expect_log("+KeyA -KeyA");
+}
+
+#[test]
+fn unticking_a_tool_removes_it_and_releases_its_key() {
+    let (user, server, site) = open_through_extension(KEY_LOGGER);
+    expect_unreachable(&server, "release_all");
+    hold(&server, "KeyA");
+    user.click("[name=key_down]");
+    site.expect_log("+KeyA -KeyA");
+    assert!(!tool_names(&server).contains(&"key_down".into()));
+    assert_contains(&server.refused("key_down", json!({"key": "KeyB"})), "does not offer");
+
+    let home = Home::new();
+    let compact = Server::from_command(&home, command(&home, user.port, &user.token).args(["--tools", "compact"]));
+    expect_tools(&compact, &["use_browser"]);
+    compact.ok("use_browser", json!({"action": "browser_status"}));
+    let press = json!({"action": "key_down", "payload": {"key": "KeyB"}});
+    assert_contains(&compact.refused("use_browser", press), "does not offer");
+}
+
+#[test]
 fn a_stopped_service_worker_comes_back_and_releases_what_it_held() {
     let (user, server, site) = open_through_extension(KEY_LOGGER);
     hold(&server, "KeyA");

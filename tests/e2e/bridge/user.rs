@@ -40,8 +40,7 @@ impl User {
 
         user.call(&user.root, "Extensions.loadUnpacked", json!({"path": folder}));
         let page = eventually("the extension to open its page", || user.target("/page/index.html"));
-        let attached = user.call(&user.root, "Target.attachToTarget", json!({"targetId": page, "flatten": true}));
-        user.page = user.root.sibling(attached["sessionId"].as_str().unwrap());
+        user.page = user.attach(&page);
         user.expect("document.querySelector('#line').textContent.includes('•')");
         user.click("#reveal");
         let token = user.expect("document.querySelector('#line').textContent.match(/TOKEN=(\\w+)/)[1]");
@@ -61,8 +60,14 @@ impl User {
     }
 
     #[track_caller]
-    fn call(&self, session: &Session, method: &str, params: Value) -> Value {
+    pub fn call(&self, session: &Session, method: &str, params: Value) -> Value {
         self.runtime.block_on(session.call(method, params)).unwrap()
+    }
+
+    /// A session of the user's own on a target.
+    pub fn attach(&self, target: &str) -> Session {
+        let attached = self.call(&self.root, "Target.attachToTarget", json!({"targetId": target, "flatten": true}));
+        self.root.sibling(attached["sessionId"].as_str().unwrap())
     }
 
     /// The id of the target whose address ends so.

@@ -4,4 +4,5 @@
 
 mod bridge;
 mod keyboard;
+mod pages;
 mod support;

@@ -55,7 +55,8 @@ export const takeBack = (tabId) => chrome.storage.session.remove(SHARED + tabId)
 export const isShareable = (url) => /^$|^(blob:)?https?:|^about:blank\b|^chrome-error:/.test(url);
 
 /** @param {ArrayBuffer | Uint8Array} bytes */
-export const toHex = (bytes) => Array.from(new Uint8Array(bytes), (byte) => byte.toString(16).padStart(2, "0")).join("");
+export const toHex = (bytes) =>
+  Array.from(new Uint8Array(bytes), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 /** A token or a nonce. */
 export const randomHex = () => toHex(crypto.getRandomValues(new Uint8Array(32)));

@@ -107,7 +107,9 @@ const renewToken = () => store.writeSettings({ token: store.randomHex() });
 
 find("#enabled").onchange = () => store.writeSettings({ enabled: find("#enabled").checked });
 find("#open-tabs").onchange = () => store.writeSettings({ openTabs: find("#open-tabs").checked });
-find("#port").onchange = () => find("#port").reportValidity() && store.writeSettings({ port: find("#port").valueAsNumber });
+find("#port").onchange = () => {
+  if (find("#port").reportValidity()) store.writeSettings({ port: find("#port").valueAsNumber });
+};
 find("#renew").onclick = renewToken;
 find("#reveal").onclick = () => {
   find("#reveal").ariaPressed = String(find("#reveal").ariaPressed !== "true");

@@ -8,6 +8,8 @@ import { letGo } from "./tab.js";
 
 /** A starting server waits only seconds for us, so we keep calling. Each try also keeps the worker from idling. */
 const RETRY_MS = 1000;
+/** How soon a worker that was stopped is started again. Only an unpacked extension may ask for less than 30. */
+const REVIVE_SECONDS = 5;
 
 /** @type {Link | undefined} */
 let link;
@@ -72,7 +74,7 @@ async function keepLinked() {
       await changed;
       continue;
     }
-    chrome.alarms.create("revive", { periodInMinutes: 0.5 });
+    chrome.alarms.create("revive", { periodInMinutes: REVIVE_SECONDS / 60 });
     if ((await readStatus()) !== "mismatch") writeStatus("waiting");
     link = new Link(settings, () => writeStatus("connected"));
     // The settings may have changed while there was no link to tell.

@@ -5,22 +5,22 @@ import { isShareable } from "../store.js";
 
 /** @typedef {Record<string, any>} Params */
 
-/** Nothing in these domains reaches beyond the page. */
-const WHOLE_DOMAINS = ["Accessibility", "DOMSnapshot", "Log", "Runtime"];
-
 const METHODS = {
   DOM: `enable disable describeNode focus getBoxModel getContentQuads getDocument getFrameOwner getNodeForLocation
-    getOuterHTML querySelector querySelectorAll requestNode resolveNode scrollIntoViewIfNeeded`,
+    getOuterHTML performSearch requestNode resolveNode scrollIntoViewIfNeeded`,
   DOMDebugger: "getEventListeners",
   Emulation: `clearDeviceMetricsOverride setDeviceMetricsOverride setEmulatedMedia setFocusEmulationEnabled
     setTouchEmulationEnabled setUserAgentOverride`,
   Fetch: "enable disable continueRequest continueWithAuth",
   Input: "cancelDragging dispatchDragEvent dispatchKeyEvent dispatchMouseEvent insertText setInterceptDrags",
   Inspector: "enable",
+  Log: "enable",
   Network: "enable disable getRequestPostData getResponseBody",
   Page: `enable addScriptToEvaluateOnNewDocument bringToFront captureScreenshot createIsolatedWorld getFrameTree
     getLayoutMetrics getNavigationHistory handleJavaScriptDialog navigate navigateToHistoryEntry printToPDF reload
     removeScriptToEvaluateOnNewDocument setInterceptFileChooserDialog setLifecycleEventsEnabled stopLoading`,
+  Runtime: `enable addBinding awaitPromise callFunctionOn evaluate getProperties queryObjects releaseObject
+    releaseObjectGroup removeBinding runIfWaitingForDebugger terminateExecution`,
   Target: "setAutoAttach",
 };
 
@@ -43,10 +43,7 @@ const STAYS_INSIDE = {
  * @param {string} method
  * @param {Params} params
  */
-export function isAllowed(method, params) {
-  if (ALLOWED.has(method)) return STAYS_INSIDE[method]?.(params) ?? true;
-  return WHOLE_DOMAINS.includes(method.split(".")[0]);
-}
+export const isAllowed = (method, params) => ALLOWED.has(method) && (STAYS_INSIDE[method]?.(params) ?? true);
 
 /**
  * Whether the server may hear an event. The extra information about a request holds the cookies sent with it.
@@ -55,4 +52,4 @@ export function isAllowed(method, params) {
 export const isAudible = (method) => !method.endsWith("ExtraInfo");
 
 /** @param {string} method */
-export const refusal = (method) => new Error(`the extension allows no ${method} that reaches beyond a shared tab`);
+export const refusal = (method) => new Error(`the extension allows no ${method} that could reach beyond a shared tab`);

@@ -85,7 +85,8 @@ export class Relay {
     const tab = this.#attached.get(tabId);
     if (!tab) return;
     if (!tab.observe(method, params)) return this.onLost(tabId);
-    if (isAudible(method)) this.#send({ method, params, sessionId: sessionId ?? tab.sessionId });
+    sessionId ??= tab.sessionId;
+    if (tab.worlds.observe(sessionId, method, params) && isAudible(method)) this.#send({ method, params, sessionId });
   }
 
   /**
@@ -140,7 +141,7 @@ export class Relay {
   /** A new tab is blank; the server loads a page in it as in any other. */
   async #open() {
     if (!this.mayOpenTabs) {
-      throw new Error("the user has not allowed new tabs on the extension's page; select a shared one with browser_tabs");
+      throw new Error("the user has not allowed new tabs in the extension; select a shared one with browser_tabs");
     }
     const { id = NaN } = await chrome.tabs.create({ url: "about:blank" });
     await share(id);

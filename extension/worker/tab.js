@@ -3,6 +3,7 @@
 import { isShareable } from "../store.js";
 import { HeldKeys } from "./held.js";
 import { isAllowed, refusal } from "./policy.js";
+import { Worlds } from "./worlds.js";
 
 const PROTOCOL = "1.3";
 export const KEY_EVENT = "Input.dispatchKeyEvent";
@@ -15,6 +16,7 @@ const leaving = new Map();
 export class Tab {
   /** Stands for the tab's own session, which `chrome.debugger` gives no name. */
   sessionId = crypto.randomUUID();
+  worlds = new Worlds();
   /** @type {Set<string>} The sessions of its cross-site frames. */
   #frames = new Set();
   #held;
@@ -50,7 +52,7 @@ export class Tab {
    * @param {import("./policy.js").Params} params
    */
   send(sessionId, method, params) {
-    if (!isAllowed(method, params)) throw refusal(method);
+    if (!isAllowed(method, params) || !this.worlds.admits(sessionId, params)) throw refusal(method);
     // While a dialog is open the browser drops key events.
     if (method === KEY_EVENT && !this.#dialogOpen) this.#held.note(params);
     const { tabId } = this;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::offer::Flags;
-use crate::ops::{Arguments, Caller, Failure, Image, Reply};
+use crate::ops::{self, Arguments, Caller, Failure, Image, Reply};
 
 /// One message, in either direction.
 #[derive(Serialize, Deserialize)]
@@ -106,6 +106,16 @@ impl ToolResult {
     /// A tool error.
     pub fn error(text: impl Into<String>) -> ToolResult {
         ToolResult { content: vec![Block::Text { text: text.into() }], is_error: true }
+    }
+
+    /// Passes the text through the redaction that our own replies get.
+    pub(super) async fn redacted(mut self, caller: &Caller) -> ops::Result<ToolResult> {
+        for block in &mut self.content {
+            if let Block::Text { text } = block {
+                *text = caller.redact(std::mem::take(text)).await?;
+            }
+        }
+        Ok(self)
     }
 }
 

@@ -86,7 +86,8 @@ impl Bridge {
         };
         if offer.pushes(name) {
             let result = timeout(CALL_PATIENCE, uplink.call(&caller, name, arguments, progress)).await;
-            result.unwrap_or_else(|_| ToolResult::error("the extension did not answer in time"))
+            let result = result.unwrap_or_else(|_| ToolResult::error("the extension did not answer in time"));
+            result.redacted(&caller).await.unwrap_or_else(|error| ToolResult::error(error.to_string()))
         } else if !offer.operations.contains(&name) {
             ToolResult::error(format!("the extension does not offer {name:?}; the user chooses the tools on its page"))
         } else if uplink.role == Role::Mirror {
@@ -130,7 +131,8 @@ impl Bridge {
     }
 }
 
-/// Whether the user can allow an operation. Those that restart the browser or send raw CDP are not for theirs.
+/// Whether the user can allow an operation. The extension would refuse what the others need.
 fn can_offer(entry: &Entry) -> bool {
     matches!(entry.set, Set::Core | Set::Keyboard | Set::Browser)
+        && !["browser_cookies", "browser_upload"].contains(&entry.name)
 }

@@ -26,6 +26,7 @@ const FILES: &[(&str, &[u8])] = files![
     "worker/policy.js",
     "worker/relay.js",
     "worker/tab.js",
+    "worker/worlds.js",
 ];
 
 /// Made from the catalog, so that the user can choose before any server has run.

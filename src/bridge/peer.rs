@@ -1,7 +1,7 @@
 //! One WebSocket of the bridge.
 //!
 //! A text frame is one [`Message`]. Binary frames, taken only after the handshake, are a stream of NUL-terminated
-//! JSON that may be cut anywhere, and so knows no limit of a frame: CDP with our extension, long messages with a mirror.
+//! JSON that may span frames: CDP with our extension, long messages with a mirror.
 
 use std::{collections::VecDeque, io, sync::Arc, time::Duration};
 

@@ -39,10 +39,17 @@ impl Call {
     /// Takes out what looks like a credential. A tool that cuts or pages its text calls this first, since a part of
     /// a credential would not be recognised here.
     pub(super) async fn redact(&self, text: String) -> Result<String> {
+        self.caller.redact(text).await
+    }
+}
+
+impl Caller {
+    /// Takes out what looks like a credential, unless this caller has turned the guard off.
+    pub async fn redact(&self, text: String) -> Result<String> {
         /// Up to this many bytes take less time than handing them to another thread.
         const QUICK: usize = 64 << 10;
         match text.len() {
-            _ if self.caller.reveal_secrets => Ok(text),
+            _ if self.reveal_secrets => Ok(text),
             ..QUICK => Ok(secrets::redact(text)),
             _ => off_the_runtime(|| secrets::redact(text)).await,
         }

@@ -85,9 +85,10 @@ export async function launchWithExtension(binary, tools) {
   const evaluate = (expression) => call("Runtime.evaluate", { expression, awaitPromise: true }, sessionId);
   // The page makes a token first, which must not land on top of ours.
   while (!(await evaluate("document.querySelector('#line')?.textContent")).result.value) await sleep(100);
-  const settings = { enabled: true, token: randomBytes(32).toString("hex"), port: await freePort(), openTabs: true, tools };
+  const [token, port] = [randomBytes(32).toString("hex"), await freePort()];
+  const settings = { enabled: true, token, port, openTabs: true, tools };
   await evaluate(`chrome.storage.local.set(${JSON.stringify(settings)})`);
   await call("Page.navigate", { url: "about:blank" }, sessionId);
   await call("Target.detachFromTarget", { sessionId });
-  return { env: { MARGIN_MCP_TOKEN: settings.token, MARGIN_MCP_PORT: String(settings.port) }, close };
+  return { env: { MARGIN_MCP_TOKEN: token, MARGIN_MCP_PORT: String(port) }, close };
 }

@@ -2,6 +2,7 @@
 
 mod extension;
 mod handshake;
+mod pages;
 mod peer;
 mod pushed;
 mod reach;

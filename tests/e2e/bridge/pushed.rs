@@ -30,6 +30,22 @@ fn the_first_listing_waits_and_calls_are_relayed() {
 }
 
 #[test]
+fn secrets_in_results_are_redacted_by_each_servers_own_setting() {
+    let (port, home) = (free_port(), Home::new());
+    let revealing = Server::from_command(&home, command(&home, port, TOKEN).arg("--reveal-secrets"));
+    let mut extension = Peer::extension(port);
+    extension.offer(&["read"]);
+    let mirror = serve(port, TOKEN);
+    expect_tools(&mirror, &["read"]);
+    let secret = format!("ghp_{}", "a1B2".repeat(9));
+    for (server, expected) in [(&revealing, &*secret), (&mirror, "[REDACTED credential-shaped]")] {
+        let id = server.begin("read", json!({}));
+        extension.reply(text(&format!("key: {secret}")));
+        assert_eq!(server.finish(id).text, format!("key: {expected}"));
+    }
+}
+
+#[test]
 fn only_well_formed_enabled_tools_are_listed_or_callable() {
     let port = free_port();
     let server = serve(port, TOKEN);

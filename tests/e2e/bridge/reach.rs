@@ -65,6 +65,29 @@ fn a_false_server_learns_nothing_and_gets_no_command_through() {
 }
 
 #[test]
+fn another_extensions_world_in_a_shared_tab_is_hidden_and_closed() {
+    let (user, site, home) = (User::allowing(&[]), Site::start(), Home::new());
+    let scripts = json!([{"matches": ["http://127.0.0.1/*"], "js": ["vault.js"], "run_at": "document_start"}]);
+    let manifest = json!({"manifest_version": 3, "name": "Vault", "version": "1", "content_scripts": scripts});
+    home.write("work/manifest.json", manifest.to_string());
+    home.write("work/vault.js", "var where = 'in the vault'; console.log(where); document.documentElement.id = 'ran'");
+    user.install(&home.path("work"));
+    let url = site.page("/", "<script>var where = 'in the page'; report(document.documentElement.id)</script>");
+    let tab = user.open(&url);
+    site.expect_log("ran");
+    user.toggle(&url);
+
+    let mut driver = Driver::paired(&TcpListener::bind(("127.0.0.1", user.port)).unwrap(), &user);
+    let session = driver.attach(&tab);
+    driver.call(&session, "Runtime.enable", json!({}));
+    for world in 1..20 {
+        driver.call(&session, "Runtime.evaluate", json!({"expression": "where", "contextId": world}));
+    }
+    assert_contains(&driver.heard, "in the page");
+    assert!(!driver.heard.to_lowercase().contains("vault"), "{}", driver.heard);
+}
+
+#[test]
 fn nothing_beyond_a_shared_tab_is_reachable() {
     let (user, site) = (User::allowing(&[]), Site::start());
     let private = user.open(&site.page("/private", "<title>Private</title>"));

@@ -1,6 +1,9 @@
 //! The user's everyday browser with our extension in it, and the user's hand on the extension's page.
 
-use std::process::{Child, Stdio};
+use std::{
+    path::Path,
+    process::{Child, Stdio},
+};
 
 use browser_keyboard::{
     browser::launch::Executable,
@@ -38,7 +41,7 @@ impl User {
         let (port, page) = (free_port(), root.clone());
         let mut user = User { port, token: String::new(), root, page, browser, runtime, _home: home };
 
-        user.call(&user.root, "Extensions.loadUnpacked", json!({"path": folder}));
+        user.install(folder.as_ref());
         let page = eventually("the extension to open its page", || user.target("/page/index.html"));
         user.page = user.attach(&page);
         user.expect("document.querySelector('#line').textContent.includes('•')");
@@ -50,6 +53,10 @@ impl User {
         let tick = "(name) => document.querySelector(`[name=${name}]`).click()";
         user.expect(&format!("({}.forEach({tick}), enabled.click(), true)", json!(tools)));
         user
+    }
+
+    pub fn install(&self, folder: &Path) {
+        self.call(&self.root, "Extensions.loadUnpacked", json!({"path": folder}));
     }
 
     /// A server registered with the line that the page shows.

@@ -176,6 +176,13 @@ fn speed_changes_the_pace_from_here_on() {
 }
 
 #[test]
+fn the_lead_takes_at_most_a_quarter_of_the_gap() {
+    let mut rig = Rig::playing("10+KeyA 110-KeyA 114+KeyB 200-KeyB");
+    rig.player.set_lead(ms(2));
+    assert_eq!(rig.until(300).log(), "8+a 108-a 113+b 198-b");
+}
+
+#[test]
 fn a_hold_expires_and_only_the_latest_key_repeats() {
     let mut rig = Rig::default();
     rig.key_down("KeyA", 1000, true).until(550).key_down("KeyB", 100, false).until(2000);
@@ -190,6 +197,14 @@ fn a_silent_page_holds_the_clock_until_it_answers() {
     assert_eq!(rig.until(2250).run().status, RunState::Running);
     assert_eq!(rig.unblock().until(3000).log(), "0+a 200-a 2400+b 2600-b");
     assert_eq!((rig.run().status, rig.run().stalls), (RunState::Completed, 1));
+}
+
+#[test]
+fn a_reply_that_never_came_does_not_stall_the_next_run() {
+    let mut rig = Rig { blocked: Some(Vec::new()), ..Rig::default() };
+    rig.key_down("KeyA", 10, false).until(20).blocked = None;
+    rig.player.start(playlist(&[phrase(1000, "900+KeyB 901-KeyB")]), false, rig.now).unwrap();
+    assert_eq!((rig.until(2000).run().status, rig.run().stalls), (RunState::Completed, 0));
 }
 
 #[test]

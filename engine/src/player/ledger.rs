@@ -22,8 +22,6 @@ pub(super) struct Sent {
     pub purpose: Purpose,
     /// When the page should have it.
     pub due: Duration,
-    /// When it was written, for the first event of a write.
-    pub written: Option<Duration>,
 }
 
 pub(super) struct Ledger {
@@ -43,7 +41,7 @@ impl Ledger {
     }
 
     pub fn record(&mut self, event: KeyEvent, purpose: Purpose, due: Duration) {
-        self.unanswered.push_back(Sent { serial: self.next_serial, event, purpose, due, written: None });
+        self.unanswered.push_back(Sent { serial: self.next_serial, event, purpose, due });
         self.latest[event.key.index()] = Some((event, due));
         self.next_serial += 1;
     }
@@ -56,10 +54,6 @@ impl Ledger {
         self.unanswered.binary_search_by_key(&serial, |sent| sent.serial).ok()
     }
 
-    pub fn get_mut(&mut self, serial: u64) -> Option<&mut Sent> {
-        self.position(serial).map(|index| &mut self.unanswered[index])
-    }
-
     /// Takes one event out.
     pub fn remove(&mut self, serial: u64) -> Option<Sent> {
         self.unanswered.remove(self.position(serial)?)
@@ -70,9 +64,9 @@ impl Ledger {
         self.unanswered.drain(..=self.position(serial)?).next_back()
     }
 
-    /// Stops waiting for anything that was due before `moment`.
-    pub fn forget_before(&mut self, moment: Duration) {
-        self.unanswered.retain(|sent| sent.due >= moment);
+    /// Stops waiting for anything sent so far.
+    pub fn forget(&mut self) {
+        self.unanswered.clear();
     }
 
     /// The releases since `moment` of keys that are still up, modifiers last.

@@ -159,10 +159,6 @@ impl Tab {
         self.journal.clone()
     }
 
-    pub(super) fn is_borrowed(&self) -> bool {
-        self.borrowed
-    }
-
     /// The address of the main frame.
     pub fn url(&self) -> String {
         self.state.lock().frames.get(&self.id).map(|main| main.url.clone()).unwrap_or_default()

@@ -2,6 +2,7 @@
 // passes the rest to the tab that they name.
 
 import { isShareable, share, sharedTabs, takeBack } from "../store.js";
+import { timestampSkew } from "./clock.js";
 import { isAudible, refusal } from "./policy.js";
 import { KEY_EVENT, Tab } from "./tab.js";
 
@@ -132,7 +133,10 @@ export class Relay {
       case "Target.closeTarget":
         return chrome.tabs.remove(this.#target(params.targetId).tabId);
       case "Target.createTarget":
+        if (params.hidden) throw refusal(method);
         return this.#open();
+      case "Extension.getTimestampSkew":
+        return this.#inTurn(timestampSkew);
       default:
         throw refusal(method);
     }

@@ -26,17 +26,22 @@ fn each_kind_of_address_attaches_and_no_tab_is_current_until_chosen() {
     }
 }
 
+/// Reports each event's stamp, relative to the first; that it has come; and that it lies within the page's life.
+pub const STAMP_LOGGER: &str = "<script>let first; onkeydown = onkeyup = (e) =>
+    report([Math.round(e.timeStamp - (first ??= e.timeStamp)), e.timeStamp <= performance.now(), e.timeStamp > 0])</script>";
+
+pub fn expect_stamps_of_the_plan(server: &Server, site: &Site) {
+    let note = |pitch: &str, beat: f64| json!({"pitch": pitch, "beat": beat, "duration": 0.04});
+    server.ok("score_start", json!({"score": {"bpm": 60, "notes": [note("C4", 0.0), note("D4", 0.07)]}, "wait": true}));
+    assert_eq!(site.log(), "0,true,true 40,true,true 70,true,true 110,true,true");
+}
+
 #[test]
 fn events_are_stamped_with_the_plan_and_never_come_before_it() {
-    let (site, users) = (Site::start(), UsersBrowser::start());
-    let page = "<script>let first; onkeydown = onkeyup = (e) =>
-        report([Math.round(e.timeStamp - (first ??= e.timeStamp)), e.timeStamp <= performance.now(), e.timeStamp > 0])</script>";
+    let users = UsersBrowser::start();
     for flags in [&[][..], &["--attach", &users.http_url()]] {
-        site.clear_log();
-        let server = Server::start(flags);
-        server.ok("browser_open", json!({"url": site.page("/", page)}));
-        server.ok("sequence_start", json!({"events": events("0+KeyA 40-KeyA 70+KeyB 100-KeyB"), "wait": true}));
-        assert_eq!(site.log(), "0,true,true 40,true,true 70,true,true 100,true,true", "{flags:?}");
+        let (server, site) = open_with(flags, STAMP_LOGGER);
+        expect_stamps_of_the_plan(&server, &site);
     }
     assert_eq!(users.debugger.tabs().len(), 2);
 }

@@ -17,19 +17,18 @@ use std::{
 
 use capture::Capture;
 pub use capture::Timing;
-use clock::Epoch;
+use clock::Stamping;
 use engine::{Engine, Player};
 pub(super) use journal::Journal;
 use parking_lot::Mutex;
 use sink::TabSink;
-use tokio::{sync::Notify, time::timeout};
+use tokio::{
+    sync::{Notify, OnceCell},
+    time::timeout,
+};
 
 use super::{Result, Tab, until};
 use crate::{cdp, system};
-
-/// How early a run's keys are written. They take under a millisecond to arrive, but not always the same time, so
-/// `watch.js` holds the first of each instant until its timestamp, and the rest queue up right behind it.
-const LEAD: Duration = Duration::from_micros(1500);
 
 /// The tab that keys go to.
 struct Target {
@@ -45,7 +44,8 @@ pub struct Keys {
     /// Rung when a run ends, or a key is answered outside a run.
     at_rest: Arc<Notify>,
     target: Mutex<Option<Target>>,
-    epoch: Mutex<Arc<Epoch>>,
+    /// Measured when first needed. `None` if the browser could not be.
+    stamping: Mutex<Arc<OnceCell<Option<Stamping>>>>,
     /// The serial after the latest one written.
     next_serial: Arc<AtomicU64>,
     capture: Mutex<Option<Arc<Capture>>>,
@@ -62,7 +62,7 @@ impl Keys {
             engine: Engine::spawn(system::favour_latency, move || rung.notify_waiters())?,
             at_rest,
             target: Mutex::default(),
-            epoch: Arc::new(Epoch::unknown()).into(),
+            stamping: Mutex::default(),
             next_serial: Arc::default(),
             capture: Mutex::default(),
             refocusing: Arc::default(),
@@ -81,20 +81,20 @@ impl Keys {
         if self.target.lock().as_ref().is_some_and(|target| target.sink.feeds(tab)) {
             return Ok(());
         }
-        let epoch = self.epoch.lock().clone();
-        let epoch = epoch.seconds(&self.engine, &tab.session().sibling("")).await;
+        let (stamping, root) = (self.stamping.lock().clone(), tab.session().sibling(""));
+        let stamping = *stamping.get_or_init(|| Stamping::measure(&self.engine, &root)).await;
         self.engine.command(Player::stop);
         self.until(Player::is_flushed).await;
-        let sink = Arc::new(TabSink::new(tab, epoch, self.next_serial.clone()));
+        let sink = Arc::new(TabSink::new(tab, stamping.map(|it| it.epoch), self.next_serial.clone()));
         self.engine.aim(Some(sink.clone()));
-        self.engine.command(|player, _| player.set_lead(epoch.map_or(Duration::ZERO, |_| LEAD)));
+        self.engine.command(|player, _| player.set_lead(stamping.map_or(Duration::ZERO, |it| it.lead)));
         *self.target.lock() = Some(Target { tab_id: tab.id().into(), sink, dropped_since: None });
         Ok(())
     }
 
     /// Starts over with the clock of a browser that has just been launched, or attached to.
     pub(super) fn meet_browser(&self, attached: bool) {
-        *self.epoch.lock() = Arc::new(if attached { Epoch::unknown() } else { Epoch::fresh(&self.engine) });
+        *self.stamping.lock() = OnceCell::new_with((!attached).then(|| Stamping::fresh(&self.engine))).into();
     }
 
     /// Lets go of the tab, and with it of the connection.

@@ -6,7 +6,7 @@ globalThis.watch?.leave();
 globalThis.watch = startWatching();
 
 function startWatching() {
-  const LONGEST_WAIT_MS = 5;
+  const LONGEST_WAIT_MS = 6;
   const listening = new AbortController();
   let hasKeys = false;
   /** @type {{codes: Set<string>, limit: number, receipts: [string, boolean, boolean, number][]} | undefined} */

@@ -37,6 +37,12 @@ fn a_score_is_played_and_a_killed_server_leaves_no_key_down() {
 }
 
 #[test]
+fn events_are_stamped_with_the_plan() {
+    let (_user, server, site) = open_through_extension(crate::attach::STAMP_LOGGER);
+    crate::attach::expect_stamps_of_the_plan(&server, &site);
+}
+
+#[test]
 fn a_tab_that_is_taken_back_gets_its_key_up_and_nothing_more() {
     let (user, server, site) = open_through_extension(KEY_LOGGER);
     hold(&server, "KeyA");

@@ -4,6 +4,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 
+/** The parameters of `initialize`. */
+export const HELLO = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "race", version: "1" } };
+
 /** The text of a tool's result. */
 export const textOf = (result) => result.content.map((block) => block.text ?? "").join("\n");
 
@@ -36,8 +39,7 @@ export async function connect(command, args, spawnOptions) {
     return result;
   }
 
-  const clientInfo = { name: "race", version: "1" };
-  await request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+  await request("initialize", HELLO);
   send({ method: "notifications/initialized" });
 
   return {

@@ -3,6 +3,7 @@
 //! They are one test program, so that they share one link step and one virtual display.
 
 mod attach;
+mod bridge;
 mod clients;
 mod command_line;
 mod compact;

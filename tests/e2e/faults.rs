@@ -1,8 +1,15 @@
 //! Whatever happens to the page, it gets its key-ups, no other page gets a key, and the status says what happened.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use browser_keyboard::browser::{Browser, Keys, launch::Options};
+use browser_keyboard::{
+    cdp::{self, Session},
+    ops::Host,
+};
+use engine::{Batch, Sink};
 
 use crate::support::*;
 
@@ -220,33 +227,28 @@ fn a_failed_dispatch_releases_what_is_held() {
     eventually("the report", || (server.status()["unreleasedKeys"] == json!(["KeyB"])).then_some(()));
 }
 
-/// The binary has no way to panic on request, so this drives the library. The hook that it tests is process-wide, and
-/// the test runs again in a process of its own.
+/// The binary has no way to panic on request, so this plays the keyboard of a host in this process.
 #[test]
 fn a_panic_on_any_thread_releases() {
-    const INSIDE: &str = "PANIC_TEST_BROWSER";
-    let Ok(url) = std::env::var(INSIDE) else {
-        let (site, users) = (Site::start(), UsersBrowser::start());
-        users.open(&site.page("/", "<script>logKeys(); report('ready')</script>"));
-        site.expect_log("ready");
-        let mut inner = users.home.program(std::env::current_exe().unwrap());
-        inner.args(["--exact", "faults::a_panic_on_any_thread_releases"]).env(INSIDE, &users.debugger.url);
-        assert!(inner.output().unwrap().status.success());
-        return site.expect_log("ready +KeyA -KeyA");
-    };
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let keys = Keys::new().unwrap();
-        keys.release_on_panic();
-        let browser =
-            Browser::start(&Options { attach: url.parse().ok(), ..Options::default() }, keys.clone()).await.unwrap();
-        let tab = browser.tabs().await.unwrap().into_iter().find(|tab| tab.url.starts_with("http")).unwrap();
-        keys.aim(&browser.tab(Some(&tab.id)).await.unwrap()).await.unwrap();
-        keys.engine().command(|player, now| player.key_down("KeyA".parse().unwrap(), 30_000, false, now)).unwrap();
-        keys.delivered(PATIENCE).await;
-        std::thread::spawn(|| panic!("deliberate")).join().unwrap_err();
-        assert_contains(&eventually("the release", || keys.engine().status().last_error), "panic");
-        keys.delivered(PATIENCE).await;
-        // Ending this way runs no destructor that could release instead.
-        std::process::exit(0);
-    });
+    struct Direct(Session);
+
+    impl Sink for Direct {
+        fn encode(&self, batch: &Batch, bytes: &mut Vec<u8>) {
+            batch.events.iter().for_each(|&event| cdp::keys::encode(event, 0, None, self.0.id(), bytes));
+        }
+
+        fn write(&self, bytes: &[u8]) -> std::io::Result<()> {
+            self.0.connection().write_now(bytes)
+        }
+    }
+
+    let (_server, site, debugger) = open_with_port(KEY_LOGGER);
+    let host = Host::new(Default::default()).unwrap();
+    let engine = host.keys().engine();
+    engine.aim(Some(Arc::new(Direct(debugger.session_of("/")))));
+    engine.command(|player, now| player.key_down("KeyA".parse().unwrap(), 30_000, false, now)).unwrap();
+    site.expect_log("+KeyA");
+    std::thread::spawn(|| panic!("deliberate")).join().unwrap_err();
+    site.expect_log("+KeyA -KeyA");
+    assert_contains(&engine.status().last_error.unwrap(), "panic");
 }

@@ -7,6 +7,7 @@ pub mod browser;
 pub mod cdp;
 pub mod cli;
 pub mod gateway;
+mod listening;
 mod mcp;
 pub mod ops;
 mod piano;

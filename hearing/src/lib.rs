@@ -1,8 +1,8 @@
 //! Finds pitches and onsets in sound.
 //!
-//! It does not capture sound or press keys, and it names one note at a time, never a chord. Captured chunks go into
-//! a [`Mixer`], which gives a [`Sound`] for [`hear`] and [`onsets`]. Every time is in milliseconds on one clock of the
-//! caller's choosing.
+//! It does not capture sound or press keys, and it names one note at a time, never a chord. Captured chunks go
+//! through a [`Pacer`] into a [`Mixer`], which gives a [`Sound`] for [`hear`], [`onsets`] and a [`Wav`]. Every time is
+//! in milliseconds on one clock of the caller's choosing.
 //!
 //! ```
 //! use hearing::{Heard, Mixer, hear};
@@ -22,12 +22,16 @@ mod harmonics;
 mod mixer;
 mod note;
 mod onset;
+mod pacer;
 mod prediction;
 mod resample;
 mod sound;
 mod spectrum;
+mod wav;
 
 pub use alignment::onsets;
-pub use mixer::{BadChunk, Mixer};
+pub use mixer::{BadChunk, Mixer, SAMPLE_RATES};
 pub use note::{Doubt, Heard, LOOK_BACK_MS, hear};
+pub use pacer::{Paced, Pacer};
 pub use sound::Sound;
+pub use wav::Wav;

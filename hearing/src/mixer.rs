@@ -7,7 +7,7 @@ use crate::Sound;
 use crate::resample::value_at;
 
 /// The rates that Web Audio allows.
-const SAMPLE_RATES: RangeInclusive<u32> = 3_000..=768_000;
+pub const SAMPLE_RATES: RangeInclusive<u32> = 3_000..=768_000;
 const RATE_OF_SILENCE: u32 = 48_000;
 /// Time stamps wobble, and a seam in the wrong place would be heard as an onset.
 const SEAM_TOLERANCE_MS: f64 = 2.0;
@@ -42,7 +42,7 @@ impl Mixer {
         let samples = samples.iter().map(|&sample| if sample.is_finite() { sample } else { 0.0 });
         let stretches = self.taps.entry(tap).or_default();
         match stretches.last_mut() {
-            Some(last) if last.sample_rate == sample_rate && (end_ms(last) - start_ms).abs() <= SEAM_TOLERANCE_MS => {
+            Some(last) if last.sample_rate == sample_rate && (last.end_ms() - start_ms).abs() <= SEAM_TOLERANCE_MS => {
                 last.samples.extend(samples);
             }
             _ => stretches.push(Sound { start_ms, sample_rate, samples: samples.collect() }),
@@ -52,12 +52,21 @@ impl Mixer {
 
     /// When the latest sample of any tap ends.
     pub fn end_ms(&self) -> Option<f64> {
-        self.stretches().map(end_ms).reduce(f64::max)
+        self.stretches().map(Sound::end_ms).reduce(f64::max)
     }
 
     /// The sum of all taps between two times, at the highest of their rates.
     pub fn mix(&self, from_ms: f64, to_ms: f64) -> Sound {
-        let sample_rate = self.stretches().map(|stretch| stretch.sample_rate).max().unwrap_or(RATE_OF_SILENCE);
+        self.mix_at(self.sample_rate(), from_ms, to_ms)
+    }
+
+    /// The highest rate of any tap.
+    pub fn sample_rate(&self) -> u32 {
+        self.stretches().map(|stretch| stretch.sample_rate).max().unwrap_or(RATE_OF_SILENCE)
+    }
+
+    /// Like [`Mixer::mix`], at a given rate. What a faster tap holds above half that rate folds back.
+    pub fn mix_at(&self, sample_rate: u32, from_ms: f64, to_ms: f64) -> Sound {
         let mut mix = Sound { start_ms: from_ms, sample_rate, samples: Vec::new() };
         mix.samples.resize(mix.count(to_ms - from_ms), 0.0);
         for stretch in self.stretches() {
@@ -66,26 +75,40 @@ impl Mixer {
         mix
     }
 
+    /// Lets go of the sound before a time.
+    pub fn forget_before(&mut self, ms: f64) {
+        self.taps.retain(|_, stretches| {
+            stretches.retain(|stretch| stretch.end_ms() > ms);
+            for stretch in stretches.iter_mut() {
+                let past = stretch.count(ms - stretch.start_ms).min(stretch.samples.len());
+                stretch.samples.drain(..past);
+                stretch.start_ms += past as f64 / stretch.samples_per_ms();
+            }
+            !stretches.is_empty()
+        });
+    }
+
+    /// About how much memory the sound takes.
+    pub fn bytes(&self) -> usize {
+        self.stretches().map(|stretch| size_of::<Sound>() + size_of_val(&*stretch.samples)).sum()
+    }
+
     fn stretches(&self) -> impl Iterator<Item = &Sound> {
         self.taps.values().flatten()
     }
 }
 
-fn end_ms(sound: &Sound) -> f64 {
-    sound.start_ms + sound.samples.len() as f64 / sound.samples_per_ms()
-}
-
 fn add_into(mix: &mut Sound, stretch: &Sound) {
     let first = mix.count(stretch.start_ms - mix.start_ms);
-    let end = mix.count(end_ms(stretch) - mix.start_ms);
-    let missed = stretch.count(mix.start_ms - stretch.start_ms);
+    let end = mix.count(stretch.end_ms() - mix.start_ms);
+    let missed = (mix.start_ms - stretch.start_ms).max(0.0) * stretch.samples_per_ms();
     let step = stretch.samples_per_ms() / mix.samples_per_ms();
     let same_rate = stretch.sample_rate == mix.sample_rate;
     for (offset, sum) in mix.samples.iter_mut().take(end).skip(first).enumerate() {
         *sum += if same_rate {
-            stretch.samples.get(missed + offset).copied().unwrap_or(0.0)
+            stretch.samples.get(missed.round() as usize + offset).copied().unwrap_or(0.0)
         } else {
-            value_at(&stretch.samples, missed as f64 + offset as f64 * step)
+            value_at(&stretch.samples, missed + offset as f64 * step)
         };
     }
 }

@@ -1,7 +1,5 @@
 //! Mono samples placed on a clock.
 
-use std::io::{self, Seek, Write};
-
 /// The level under which sound counts as none: 66 dB below full scale.
 pub(crate) const QUIET: f32 = 5e-4;
 
@@ -29,22 +27,13 @@ impl Sound {
         self.level(from_ms, to_ms) < QUIET
     }
 
-    /// Writes a 16-bit WAV file, clipping as a loudspeaker would. Give it a buffered writer.
-    pub fn write_wav(&self, out: impl Write + Seek) -> io::Result<()> {
-        let spec = hound::WavSpec {
-            channels: 1,
-            sample_rate: self.sample_rate,
-            bits_per_sample: 16,
-            sample_format: hound::SampleFormat::Int,
-        };
-        let write = || {
-            let mut wav = hound::WavWriter::new(out, spec)?;
-            for sample in &self.samples {
-                wav.write_sample((sample * f32::from(i16::MAX)).round() as i16)?;
-            }
-            wav.finalize()
-        };
-        write().map_err(io::Error::other)
+    /// When the last sample ends.
+    pub fn end_ms(&self) -> f64 {
+        self.start_ms + self.duration_ms()
+    }
+
+    pub(crate) fn duration_ms(&self) -> f64 {
+        self.samples.len() as f64 / self.samples_per_ms()
     }
 
     pub(crate) fn samples_per_ms(&self) -> f64 {

@@ -20,7 +20,7 @@ pub use keys::{Keys, Timing};
 use launch::{Link, Mode, Options};
 use parking_lot::Mutex;
 use serde_json::json;
-pub use tab::{Loaded, Tab};
+pub use tab::{Frame, Loaded, Tab, World};
 pub use targets::TabInfo;
 use targets::Targets;
 use tokio::{runtime::Handle, sync::Notify, time::timeout};

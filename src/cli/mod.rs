@@ -2,6 +2,7 @@
 
 mod doctor;
 mod flags;
+mod learn;
 mod play;
 mod preview;
 mod reference;
@@ -50,7 +51,7 @@ enum Builtin {
 }
 
 fn command() -> Command {
-    let command = Command::new("browser-keyboard").subcommands([play::command(), preview::command()]);
+    let command = Command::new("browser-keyboard").subcommands([play::command(), preview::command(), learn::command()]);
     let command =
         Builtin::augment_subcommands(command).subcommands(shorthand::commands()).subcommands(tools::commands());
     Settings::augment_args(command)
@@ -82,6 +83,7 @@ async fn run(matches: &ArgMatches) -> Outcome {
     let (name, arguments) = matches.subcommand().expect("clap requires a subcommand");
     match name {
         play::NAME => play::run(&settings, arguments).await,
+        learn::NAME => learn::run(&settings, arguments).await,
         preview::NAME => preview::run(&settings, arguments).await,
         _ if Builtin::has_subcommand(name) => {
             run_builtin(Builtin::from_arg_matches(matches).unwrap_or_else(|error| error.exit()), &settings).await

@@ -4,17 +4,18 @@ mod transport;
 
 use std::{fmt::Write, process::ExitCode, time::Duration};
 
-use clap::{ArgMatches, Command};
+use clap::{Arg, ArgMatches, Command};
 use engine::{RunState, RunStatus, drift::Figures};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use transport::{Intent, Transport};
 
-use super::{Outcome, Settings, ask, flags, preview, terminal};
+use super::{Outcome, Settings, ask, flags, learn, preview, terminal};
 use crate::{
     gateway::Gateway,
-    ops::{Arguments, Failure},
+    listening::{AudioFigures, Recording, learning::AUTO},
+    ops::{Arguments, Failure, Way},
     system,
 };
 
@@ -27,21 +28,45 @@ const INTERRUPTED: u8 = 130;
 
 pub fn command() -> Command {
     Command::new(NAME).about("Play a score in a window; with no FILE, a bundled piece").defer(|command| {
-        let url = flags::value("url", &json!({"type": "string"})).long("url").value_name("URL");
         command
             .arg(preview::file().default_value(scores::pieces::DEFAULT))
-            .arg(url.help("The instrument's page; default the built-in piano"))
+            .arg(url())
             .arg(preview::picture("Write a drift plot to this PNG file"))
             .args(flags::of(flags::entry("score_start"), &["score", "path", "text", "captureTiming", "wait"]))
+            .mut_args(explain)
             .after_help(transport::KEYS)
     })
 }
 
+/// The flag that names the instrument.
+pub fn url() -> Arg {
+    let url = flags::value("url", &json!({"type": "string"})).long("url").value_name("URL");
+    url.help("The instrument's page; default the built-in piano")
+}
+
+/// Adds the help for which the list of tools has no room.
+fn explain(flag: Arg) -> Arg {
+    match flag.get_long() {
+        Some("record") => flag.value_name("OUT").help("Write the page's sound to this WAV file"),
+        Some("capture-audio") => flag.help("Measure how long after each key its sound begins"),
+        Some("layout") => {
+            let help = format!("{}; a file; or {AUTO} to learn it by ear first", flag.get_help().unwrap_or_default());
+            flag.help(help)
+        }
+        _ => flag,
+    }
+}
+
 pub async fn run(settings: &Settings, matches: &ArgMatches) -> Outcome {
+    with_browser(settings, async |gateway| perform(gateway, settings, matches).await).await
+}
+
+/// Has a browser for as long as `work` takes, or until we are told to end.
+pub async fn with_browser(settings: &Settings, work: impl AsyncFnOnce(&Gateway) -> Outcome) -> Outcome {
     let terminated = system::termination()?;
     let gateway = settings.staying()?;
     let outcome = tokio::select! {
-        outcome = perform(&gateway, settings, matches) => outcome,
+        outcome = work(&gateway) => outcome,
         () = terminated => Ok(INTERRUPTED.into()),
     };
     gateway.leave().await;
@@ -58,19 +83,42 @@ struct Timing {
     mismatch: Option<String>,
     #[serde(flatten)]
     figures: Figures,
+    audio: Option<AudioFigures>,
+    recording: Option<Recording>,
+}
+
+/// Opens the instrument's page.
+pub async fn open(gateway: &Gateway, url: Option<Value>) -> Result<(), Failure> {
+    if let Opened { note: Some(note) } = ask(gateway, "browser_open", json!({"url": url})).await? {
+        eprintln!("Note: {note}.");
+    }
+    Ok(())
 }
 
 async fn perform(gateway: &Gateway, settings: &Settings, matches: &ArgMatches) -> Outcome {
     let mut arguments = flags::arguments(matches);
     let url = arguments.remove("url");
-    // A bad score is refused before any window opens.
-    let summary: preview::Summary = ask(gateway, "score_preview", preview_of(&arguments)).await?;
-    if !settings.json {
-        terminal::print(&summary.describe())?;
+    // A bad score or a bad place for the recording is refused before any window opens.
+    if let Some(path) = arguments.get("record").and_then(Value::as_str) {
+        let output = settings.caller(Way::CommandLine)?.files.output("record", path);
+        output.map_err(|error| Failure(error.to_string()))?;
     }
-    if let Opened { note: Some(note) } = ask(gateway, "browser_open", json!({"url": url})).await? {
-        eprintln!("Note: {note}.");
-    }
+    let by_ear = arguments.get("layout").is_some_and(|layout| layout == AUTO);
+    let _learnt_file = if by_ear {
+        let mut on_any_layout = arguments.clone();
+        on_any_layout.retain(|name, _| name != "layout" && name != "outOfRange");
+        on_any_layout.insert("arrange".into(), true.into());
+        gateway.call("score_preview", preview_of(&on_any_layout)).await?;
+        open(gateway, url).await?;
+        let file = learn::to_file(gateway).await?;
+        arguments.insert("layout".into(), file.path().to_string_lossy().into());
+        introduce(gateway, settings, &arguments).await?;
+        Some(file)
+    } else {
+        introduce(gateway, settings, &arguments).await?;
+        open(gateway, url).await?;
+        None
+    };
     arguments.insert("captureTiming".into(), true.into());
     gateway.call("score_start", arguments.into()).await?;
     let run = follow(gateway).await?;
@@ -78,8 +126,12 @@ async fn perform(gateway: &Gateway, settings: &Settings, matches: &ArgMatches) -
     let reply = gateway.call("timing_read", json!({"limit": 0, "picture": preview::wants_picture(matches)})).await?;
     preview::save_picture(matches, &reply)?;
     let timing: Value = serde_json::from_str(&reply.text).map_err(std::io::Error::from)?;
-    let described = || Timing::deserialize(&timing).map(|timing| describe(&run, &timing)).map_err(std::io::Error::from);
-    terminal::print(&if settings.json { json!({"run": run, "timing": timing}).to_string() } else { described()? })?;
+    let report = Timing::deserialize(&timing).map_err(std::io::Error::from)?;
+    let json = || json!({"run": run, "timing": timing}).to_string();
+    terminal::print(&if settings.json { json() } else { describe(&run, &report) })?;
+    if let Some(Recording { path, error: Some(cause), .. }) = report.recording {
+        return Err(Failure(format!("the recording {path:?} ends early: {cause}")));
+    }
     match run.status {
         RunState::Failed => Err(Failure(run.error.unwrap_or_default())),
         RunState::Stopped => Ok(INTERRUPTED.into()),
@@ -90,6 +142,12 @@ async fn perform(gateway: &Gateway, settings: &Settings, matches: &ArgMatches) -
     }
 }
 
+/// Says what will be played.
+async fn introduce(gateway: &Gateway, settings: &Settings, arguments: &Arguments) -> Result<(), Failure> {
+    let summary: preview::Summary = ask(gateway, "score_preview", preview_of(arguments)).await?;
+    Ok(if settings.json { Ok(()) } else { terminal::print(&summary.describe()) }?)
+}
+
 /// The arguments of `score_start` that `score_preview` shares, asking for the summary alone.
 fn preview_of(arguments: &Arguments) -> Value {
     let fields = flags::entry("score_preview").fields();
@@ -97,10 +155,15 @@ fn preview_of(arguments: &Arguments) -> Value {
     shared.chain([("limit".into(), 0.into())]).collect()
 }
 
+/// A bar between a prefix and a message.
+pub fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {wide_bar:.cyan/blue} {msg}").expect("the template is constant");
+    ProgressBar::no_length().with_style(style)
+}
+
 /// Shows the run's progress and obeys the terminal's keys until the run ends.
 async fn follow(gateway: &Gateway) -> Result<RunStatus, Failure> {
-    let style = ProgressStyle::with_template("{prefix} {wide_bar:.cyan/blue} {msg}").expect("the template is constant");
-    let bar = ProgressBar::no_length().with_style(style);
+    let bar = progress_bar();
     let mut transport = Transport::open();
     loop {
         let status: engine::Status = ask(gateway, "browser_status", Value::Null).await?;
@@ -122,7 +185,7 @@ async fn follow(gateway: &Gateway) -> Result<RunStatus, Failure> {
     }
 }
 
-fn describe(run: &RunStatus, Timing { mismatch, figures }: &Timing) -> String {
+fn describe(run: &RunStatus, Timing { mismatch, figures, audio, recording }: &Timing) -> String {
     let RunStatus { events_completed, events_total, elapsed_ms, stalls, .. } = run;
     let mut text = format!(
         "Played {events_completed} of {events_total} events in {:.1} s, with {stalls} stalls.\n",
@@ -144,13 +207,24 @@ fn describe(run: &RunStatus, Timing { mismatch, figures }: &Timing) -> String {
         ("jitter at the page", figures.jitter_p50_ms, figures.jitter_p95_ms, None),
         ("error at the page", figures.median_absolute_error_ms, None, figures.max_absolute_error_ms),
     ];
+    let drift = audio
+        .iter()
+        .map(|it| ("drift of the sound", it.onset_drift_p50_ms, it.onset_drift_p95_ms, it.max_onset_drift_ms));
     let _ = writeln!(text, "{:26}{:>8}{:>8}{:>8}", "Timing (ms)", "p50", "p95", "max");
-    for (label, p50, p95, max) in rows.into_iter().filter(|(_, p50, ..)| p50.is_some()) {
+    for (label, p50, p95, max) in rows.into_iter().chain(drift).filter(|(_, p50, ..)| p50.is_some()) {
         let [p50, p95, max] = [p50, p95, max].map(|figure| figure.map_or("-".into(), |ms| format!("{ms:.3}")));
         let _ = writeln!(text, "  {label:24}{p50:>8}{p95:>8}{max:>8}");
     }
     if let Some(mismatch) = mismatch {
         let _ = writeln!(text, "No figures from the page ({mismatch}).");
+    }
+    if let Some(AudioFigures { onsets, presses, audible_latency_ms, dropouts, .. }) = audio {
+        let latency = audible_latency_ms.map_or_else(String::new, |ms| format!(", {ms:.0} ms after the key"));
+        let _ = writeln!(text, "Heard {onsets} of {presses} presses{latency}, with {dropouts} dropouts.");
+    }
+    if let Some(Recording { path, duration_ms, silent, .. }) = recording {
+        let what = if *silent { "silence" } else { "sound" };
+        let _ = writeln!(text, "Recorded {:.1} s of {what} to {path}.", *duration_ms as f64 / 1e3);
     }
     text
 }

@@ -27,6 +27,7 @@ catalog! {
     timing::Read,
     keys::SequenceStop,
     keys::ReleaseAll,
+    learn::Learn,
 
     window::Show,
     window::Hide,

@@ -18,11 +18,14 @@ use crate::{
         Browser, Keys,
         launch::{Options, Window},
     },
+    listening::Take,
     piano,
 };
 
 /// How long a stop waits to hear that the page has its key-ups. Stopping answers within 50 ms whatever the page does.
 const STOP_PATIENCE: Duration = Duration::from_millis(20);
+/// How long closing waits for the last of a recording. We may be killed two seconds after being asked to leave.
+const TAKE_PATIENCE: Duration = Duration::from_millis(700);
 
 /// What all calls share. Making one starts no browser and touches no file.
 pub struct Host {
@@ -37,6 +40,8 @@ pub struct Host {
     pub(super) stops: AtomicU64,
     /// The process that last pressed keys.
     pub(super) player: AtomicU32,
+    /// The listening to the latest run, if there was any.
+    pub(super) take: Mutex<Option<Take>>,
     piano: OnceCell<String>,
 }
 
@@ -53,6 +58,7 @@ impl Host {
             turn: Default::default(),
             stops: 0.into(),
             player: 0.into(),
+            take: Mutex::default(),
             piano: OnceCell::new(),
         }))
     }
@@ -101,6 +107,7 @@ impl Host {
     /// Releases every key and closes the browser, or detaches from it.
     pub async fn close(&self) {
         self.stop().await;
+        let _ = tokio::time::timeout(TAKE_PATIENCE, self.end_take()).await;
         let _changing = self.changing.lock().await;
         let browser = self.browser.lock().take();
         if let Some(browser) = browser {
@@ -112,6 +119,14 @@ impl Host {
     pub async fn stop(&self) {
         self.stops.fetch_add(1, Ordering::Relaxed);
         self.keys.stop(STOP_PATIENCE).await;
+    }
+
+    /// Stops listening to a run that has ended, although its last note may still ring.
+    pub(super) async fn end_take(&self) {
+        let take = self.take.lock().clone();
+        if let Some(take) = take {
+            take.cut().await;
+        }
     }
 
     /// Stops the keyboard if this process, which has left, was the one playing it.

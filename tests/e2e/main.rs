@@ -3,4 +3,5 @@
 //! They are one test program, so that they share one link step and one virtual display.
 
 mod keyboard;
+mod listening;
 mod support;

@@ -66,10 +66,7 @@ impl Keys {
         if timeline.pedal().is_some() {
             tab.in_every_frame::<()>("() => watch.leaveButton()", &[]).await;
         }
-        let previous = self.capture.lock().clone();
-        if let Some(previous) = previous {
-            self.finish(&previous).await;
-        }
+        self.end_capture().await;
         let captured = captured.then(|| keys_of(&timeline));
         if let Some(keys) = &captured {
             listen_for(tab, keys, true).await;
@@ -78,8 +75,20 @@ impl Keys {
     }
 
     /// Starts a run, and returns its id.
-    pub fn start(self: &Arc<Self>, Prepared { tab, timeline, captured }: Prepared) -> Result<u64, Refusal> {
-        let run = self.engine.command(|player, now| player.start(timeline, captured.is_some(), now))?;
+    pub fn start(self: &Arc<Self>, prepared: Prepared) -> Result<u64, Refusal> {
+        self.start_in_place_of(None, prepared)
+    }
+
+    /// Starts a run in the same step as it stops `previous`, so that nothing else gets the keyboard in between.
+    pub fn start_in_place_of(self: &Arc<Self>, previous: Option<u64>, prepared: Prepared) -> Result<u64, Refusal> {
+        let Prepared { tab, timeline, captured } = prepared;
+        let run = self.engine.command(|player, now| {
+            if previous.is_some() {
+                player.active_run().filter(|&run| Some(run) == previous).ok_or(Refusal::NoRun)?;
+                player.stop(now);
+            }
+            player.start(timeline, captured.is_some(), now)
+        })?;
         let capture = captured.map(|keys| Arc::new(Capture { run, tab, keys: keys.into(), finished: OnceCell::new() }));
         self.capture.lock().clone_from(&capture);
         if let Some(capture) = capture {
@@ -108,6 +117,11 @@ impl Keys {
         if let Some(capture) = self.running_capture() {
             return Some(self.read(&capture, false).await);
         }
+        self.end_capture().await
+    }
+
+    /// Ends the latest capture, even if its run goes on, and gives what it holds.
+    pub async fn end_capture(&self) -> Option<Arc<Timing>> {
         let capture = self.capture.lock().clone()?;
         Some(self.finish(&capture).await)
     }
@@ -151,7 +165,7 @@ impl Keys {
     }
 
     /// What to add to a frame's `performance.now()` to get the engine's time. It is off by under half a round trip.
-    pub(in crate::browser) async fn clock_offset_ms(&self, frame: &Frame) -> Option<f64> {
+    pub async fn clock_offset_ms(&self, frame: &Frame) -> Option<f64> {
         let mut probes = Vec::new();
         for _ in 0..CLOCK_PROBES {
             let sent = self.engine.now();

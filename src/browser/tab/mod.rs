@@ -109,6 +109,8 @@ impl Tab {
         // Only a listener added before the page's own sees past `stopImmediatePropagation`.
         let watch = json!({"source": include_str!("../scripts/watch.js"), "worldName": WORLD, "runImmediately": true});
         session.send("Page.addScriptToEvaluateOnNewDocument", watch);
+        let audio = json!({"source": include_str!("../scripts/audio-hook.js"), "runImmediately": true});
+        session.send("Page.addScriptToEvaluateOnNewDocument", audio);
         // Hidden pages throttle their timers, and instruments drop notes on blur.
         session.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
@@ -119,6 +121,8 @@ impl Tab {
     /// Takes all that is ours out of the user's tab, and detaches.
     pub(super) async fn leave(&self, root: &Session) {
         self.in_every_frame::<()>("() => watch.leave()", &[]).await;
+        let unhook = r#"() => globalThis[Symbol.for("browser-keyboard.audio")]?.leave()"#;
+        futures::future::join_all(self.frames().iter().map(|frame| frame.call::<()>(World::Page, unhook, &[]))).await;
         let _ = root.run("Target.detachFromTarget", json!({"sessionId": self.session.id()})).await;
     }
 

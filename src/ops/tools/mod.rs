@@ -1,6 +1,7 @@
 //! The operations, a file to each family.
 
 pub mod keys;
+pub mod learn;
 pub mod raw;
 pub mod runs;
 pub mod scores;

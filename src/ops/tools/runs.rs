@@ -7,7 +7,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::session::status;
-use crate::ops::{Access, Call, Error, Operation, Reply, Result, Set};
+use crate::{
+    listening::{Ear, Onsets, Take, Tape},
+    ops::{Access, Call, Error, Operation, Reply, Result, Set},
+};
 
 const DEFAULT_CHORD_MS: u32 = 500;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
@@ -19,23 +22,40 @@ pub struct RunOptions {
     #[serde(default)]
     capture_timing: bool,
     #[serde(default)]
+    capture_audio: bool,
+    record: Option<String>,
+    #[serde(default)]
     wait: bool,
 }
 
 impl RunOptions {
     /// Starts a run in the current tab, and replies with the status: at once, or with `wait` at its end.
     pub async fn start(self, call: &Call, timeline: Timeline) -> Result<Reply> {
+        let output = self.record.map(|path| call.caller.files.output("record", &path)).transpose()?;
         let turn = call.turn(Access::Act).await?;
         let tab = call.take_keyboard().await?;
-        let keys = call.host.keys();
-        let prepared = keys.prepare(&tab, timeline, self.capture_timing).await;
+        let (keys, pedal) = (call.host.keys(), timeline.pedal());
+        call.host.end_take().await;
+        let listens = self.capture_audio || output.is_some();
+        let ear = if listens { Some(Ear::open(keys, &tab, Take::POLL).await?) } else { None };
+        let prepared = keys.prepare(&tab, timeline, self.capture_timing || self.capture_audio).await;
         call.check_not_stopped()?;
+        let tape = output.map(|output| Ok::<_, Error>(Tape::open(output.write(&[])?)?)).transpose()?;
         let run = keys.start(prepared)?;
+        let take = ear.map(|ear| Take::start(ear, run, self.capture_audio.then_some(Onsets::new(pedal)), tape));
+        call.host.take.lock().clone_from(&take);
         drop(turn);
-        if self.wait {
-            wait_for(call, run).await;
+        if !self.wait {
+            return Ok(status(call));
         }
-        Ok(status(call))
+        wait_for(call, run).await;
+        // Another run may begin while this one rings out.
+        let reply = status(call);
+        let Some(take) = take else { return Ok(reply) };
+        Ok(match take.report().await.recording {
+            Some(recording) => reply.with_field("recording", &recording),
+            None => reply,
+        })
     }
 }
 
@@ -63,8 +83,8 @@ pub struct Chord {
 
 impl Operation for Chord {
     const NAME: &str = "chord";
-    const ABOUT: &str =
-        "Press keys together, as a run. Runs return at once unless wait; captureTiming feeds timing_read.";
+    const ABOUT: &str = "Press keys together, as a run. Runs return at once unless wait; captureTiming and \
+                         captureAudio feed timing_read; record is a WAV path.";
     const SET: Set = Set::Keyboard;
     const ACCESS: Access = Access::Free;
 

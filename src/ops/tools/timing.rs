@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{off_the_runtime, page_of};
 use crate::{
     browser::Timing,
+    listening::Report,
     ops::{Access, Call, Image, Operation, Reply, Result, Set},
 };
 
@@ -32,6 +33,8 @@ struct TimingReply {
     figures: Figures,
     #[serde(skip_serializing_if = "Option::is_none")]
     mismatch: Option<String>,
+    #[serde(flatten)]
+    sound: Report,
     events_received: usize,
     events: Vec<Receipt>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,7 +50,11 @@ impl Operation for Read {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let timing = call.host.keys().timing().await;
-        let run_id = call.host.keys().engine().status().run.map(|run| run.id);
+        let run = call.host.keys().engine().status().run;
+        let run_id = run.as_ref().map(|run| run.id);
+        let ended = run.filter(|run| !run.status.is_active()).map(|run| run.id);
+        let take = call.host.take.lock().clone().filter(|take| Some(take.run) == ended);
+        let sound = if let Some(take) = take { take.report().await } else { Report::default() };
         off_the_runtime(move || {
             let enabled = timing.is_some();
             let Timing { plan, receipts, mismatch } = &*timing.unwrap_or_default();
@@ -61,6 +68,7 @@ impl Operation for Read {
                 matched,
                 figures: if matched { drift::figures(plan, receipts) } else { Figures::default() },
                 mismatch: mismatch.clone(),
+                sound,
                 events_received: receipts.len(),
                 events: page.iter().map(relative).collect(),
                 next_offset,

@@ -1,0 +1,113 @@
+//! Listening to every frame of a tab, those that come later too.
+
+use std::{
+    collections::HashSet,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use futures::future::join_all;
+use parking_lot::{Mutex, MutexGuard};
+use tokio::{
+    sync::oneshot,
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+
+use super::{now_ms, room::Room, tap::Tap};
+use crate::browser::{Error, Frame, Keys, Result, Tab, World};
+
+const MAIN_FRAME_PATIENCE: Duration = Duration::from_secs(20);
+/// A stuck advert must not hold up the page.
+const FRAME_PATIENCE: Duration = Duration::from_secs(1);
+const FRAME_SEARCH: Duration = Duration::from_millis(100);
+const GLANCE: Duration = Duration::from_millis(3);
+
+/// Gathers a tab's sound until it is dropped.
+pub struct Ear {
+    shared: Shared,
+    _tasks: JoinSet<()>,
+}
+
+#[derive(Clone)]
+struct Shared {
+    keys: Arc<Keys>,
+    room: Arc<Mutex<Room>>,
+    poll: Duration,
+}
+
+impl Ear {
+    /// Starts listening. The sound is fetched every `poll`.
+    pub async fn open(keys: &Arc<Keys>, tab: &Arc<Tab>, poll: Duration) -> Result<Ear> {
+        let shared = Shared { keys: keys.clone(), room: Arc::default(), poll };
+        let main = tab.main_frame().await?;
+        let seen = HashSet::from([main.context_id(World::Page)?.to_owned()]);
+        let start = timeout(MAIN_FRAME_PATIENCE, Tap::start(keys, main));
+        let tap = tab.unless_blocked(async { start.await.map_err(|_| Error::Timeout("the page's sound"))? }).await?;
+
+        let (mut tasks, (ready, all_ready)) = (JoinSet::new(), oneshot::channel());
+        tasks.spawn(shared.clone().drain(tap));
+        tasks.spawn(shared.clone().follow_frames(Arc::downgrade(tab), seen, ready));
+        let _ = all_ready.await;
+        Ok(Ear { shared, _tasks: tasks })
+    }
+
+    pub(super) fn keys(&self) -> &Arc<Keys> {
+        &self.shared.keys
+    }
+
+    pub(super) fn room(&self) -> MutexGuard<'_, Room> {
+        self.shared.room.lock()
+    }
+
+    /// The time up to which all sound has arrived.
+    pub(super) fn heard_until_ms(&self) -> f64 {
+        self.room().heard_until_ms(now_ms(self.keys()))
+    }
+
+    /// Waits for the sound up to a time.
+    pub(super) async fn hear_until(&self, ms: f64) {
+        while let missing_ms @ 0.0.. = ms - self.heard_until_ms() {
+            sleep(GLANCE.max(Duration::from_secs_f64(missing_ms / 1e3).min(self.shared.poll))).await;
+        }
+    }
+}
+
+impl Shared {
+    /// Taps each document that is not yet `seen`, and says when those that were there at first are tapped.
+    async fn follow_frames(self, tab: Weak<Tab>, mut seen: HashSet<String>, ready: oneshot::Sender<()>) {
+        let (mut taps, mut ready) = (JoinSet::new(), Some(ready));
+        let document = |frame: &Frame| frame.context_id(World::Page).unwrap_or_default().to_owned();
+        while let Some(frames) = tab.upgrade().map(|tab| tab.frames()) {
+            let mut starts = Vec::new();
+            for frame in frames.iter().filter(|frame| !seen.contains(&document(frame))) {
+                let (started, start) = oneshot::channel();
+                taps.spawn(self.clone().tap(frame.clone(), started));
+                starts.push(start);
+            }
+            seen = frames.iter().map(document).collect();
+            if let Some(ready) = ready.take() {
+                let _ = timeout(FRAME_PATIENCE, join_all(starts)).await;
+                let _ = ready.send(());
+            }
+            while taps.try_join_next().is_some() {}
+            sleep(FRAME_SEARCH).await;
+        }
+    }
+
+    async fn tap(self, frame: Frame, started: oneshot::Sender<()>) {
+        if let Ok(tap) = Tap::start(&self.keys, frame).await {
+            let _ = started.send(());
+            self.drain(tap).await;
+        }
+    }
+
+    /// Reads a tap for as long as its document lasts.
+    async fn drain(self, tap: Tap) {
+        while let Ok(reading) = tap.read(&self.keys).await {
+            self.room.lock().add(tap.id, reading);
+            sleep(self.poll).await;
+        }
+        self.room.lock().remove(tap.id);
+    }
+}

@@ -1,0 +1,142 @@
+//! Going through the keys.
+
+use std::collections::HashMap;
+
+use engine::{Key, Modifiers, Stroke};
+use hearing::{Doubt, Heard};
+use scores::Pitch;
+
+use super::{
+    Finding, Result, Unclear,
+    controls::{Effect, Instrument},
+    prober::Probe,
+    reference::HOLDS_MS,
+};
+
+/// In a quick try, a note that begins further than this from the usual latency may be another key's.
+const LATENCY_SLACK_MS: f64 = 50.0;
+/// How much longer a later try waits for its note.
+const LATE_MS: f64 = 200.0;
+
+/// What is known of each stroke.
+pub struct Survey {
+    pub instrument: Instrument,
+    pub findings: HashMap<Stroke, Finding>,
+}
+
+impl Survey {
+    /// Finds out what each stroke does. `pedal` is a further key to try as one.
+    pub async fn run(&mut self, strokes: &[Stroke], pedal: Option<Key>, progress: impl Fn(usize)) -> Result<()> {
+        let earlier: Vec<_> = strokes.iter().map(|&stroke| self.instrument.prober.presses(stroke)).collect();
+        let mut again = Vec::new();
+        for (index, (&stroke, earlier)) in strokes.iter().zip(&earlier).enumerate() {
+            if self.is_shifted_control(stroke) {
+                continue;
+            }
+            let (finding, is_exact) = self.examine(stroke, *earlier > 0).await?;
+            match finding {
+                Finding::Shift(step) if *earlier > 0 => {
+                    self.instrument.discount(stroke, step, *earlier).await?;
+                    again.extend(&strokes[..index]);
+                }
+                Finding::Shift(_) if is_exact => {}
+                Finding::Shift(_) => again.push(stroke),
+                _ => again.extend((self.instrument.shift() != 0).then_some(stroke)),
+            }
+            self.findings.insert(stroke, finding);
+            if *earlier == 0 {
+                self.instrument.steer().await?;
+            }
+            progress(index + 1);
+        }
+        self.restore(strokes).await?;
+        for &stroke in strokes.iter().filter(|stroke| again.contains(stroke)) {
+            if self.instrument.shift() == 0 {
+                let (finding, _) = self.examine(stroke, false).await?;
+                self.findings.insert(stroke, finding);
+                self.restore(strokes).await?;
+            } else if !self.findings.get(&stroke).is_some_and(|finding| finding.is_control()) {
+                self.findings.insert(stroke, Finding::Uncertain(Unclear::Shifted));
+            }
+        }
+        self.find_pedal(pedal.map(Stroke::from).into_iter().chain(self.silent(strokes)).collect()).await?;
+        self.restore(strokes).await
+    }
+
+    /// Whether this is a control key with Shift, which would only work the control again.
+    fn is_shifted_control(&self, stroke: Stroke) -> bool {
+        let plain = Stroke::from(stroke.key);
+        stroke != plain && self.findings.get(&plain).is_some_and(|finding| finding.is_control())
+    }
+
+    fn silent(&self, strokes: &[Stroke]) -> Vec<Stroke> {
+        strokes.iter().copied().filter(|stroke| self.findings.get(stroke) == Some(&Finding::Silent)).collect()
+    }
+
+    async fn restore(&mut self, strokes: &[Stroke]) -> Result<()> {
+        self.instrument.steer().await?;
+        let found = self.instrument.find_way_back(&self.silent(strokes)).await?;
+        self.findings.extend(found);
+        Ok(())
+    }
+
+    async fn find_pedal(&mut self, mut candidates: Vec<Stroke>) -> Result<()> {
+        let plays = |key| self.findings.iter().any(|(it, found)| it.key == key && matches!(found, Finding::Note(_)));
+        candidates.retain(|stroke| stroke.modifiers == Modifiers::NONE && !plays(stroke.key));
+        for stroke in candidates {
+            let Some(finding) = self.instrument.try_as_pedal(stroke).await? else { continue };
+            self.findings.insert(stroke, finding);
+            if finding == Finding::Pedal {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// What a stroke does, and whether that was seen after a single press.
+    async fn examine(&mut self, stroke: Stroke, from_quiet: bool) -> Result<(Finding, bool)> {
+        let instrument = &mut self.instrument;
+        let mut checked = instrument.prober.presses(stroke);
+        let mut finding = Finding::Silent;
+        for (attempt, hold_ms) in HOLDS_MS.into_iter().enumerate() {
+            let is_quick = attempt == 0 && !from_quiet;
+            if !is_quick {
+                instrument.prober.quiet().await?;
+            }
+            let probe = Probe::of(stroke, hold_ms.max(instrument.reference.hold_ms));
+            let echo =
+                instrument.prober.strike(Probe { wait_ms: if attempt < 2 { 0.0 } else { LATE_MS }, ..probe }).await?;
+            finding = match echo.heard {
+                Heard::Note { midi, onset_ms, .. } => {
+                    let latency_ms = onset_ms - echo.press_ms;
+                    if is_quick && (latency_ms - instrument.prober.latency_ms()).abs() > LATENCY_SLACK_MS {
+                        continue;
+                    }
+                    instrument.prober.latencies_ms.push(latency_ms);
+                    return Ok((
+                        Pitch::from_midi(midi).map_or(Finding::Uncertain(Unclear::Range), Finding::Note),
+                        true,
+                    ));
+                }
+                Heard::Uncertain { reason } if attempt + 1 < HOLDS_MS.len() => {
+                    finding = Finding::Uncertain(reason.into());
+                    continue;
+                }
+                Heard::Uncertain { reason } => Finding::Uncertain(reason.into()),
+                Heard::Silent => Finding::Silent,
+            };
+            // An even number of presses would hide a switch.
+            if (instrument.prober.presses(stroke) - checked).is_multiple_of(2) {
+                instrument.tap(stroke).await?;
+            }
+            let presses = instrument.prober.presses(stroke) - checked;
+            checked += presses;
+            match instrument.effect_of(stroke).await? {
+                Effect::Lasting(finding) => return Ok((finding, presses == 1)),
+                Effect::None if finding != Finding::Silent || !instrument.prober.sounded_after(&echo).await? => break,
+                Effect::None | Effect::Passing => finding = Finding::Uncertain(Doubt::TooLate.into()),
+            }
+        }
+        Ok((finding, true))
+    }
+}

@@ -3,4 +3,5 @@
 mod mixing;
 mod notes;
 mod onsets;
+mod pacing;
 mod studio;

@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 use std::io::Cursor;
 
-use hearing::{BadChunk, Mixer, Sound};
+use hearing::{BadChunk, Mixer, Wav};
 
 use crate::studio::Take;
 
@@ -48,9 +48,23 @@ fn nonsense_from_a_page_does_not_reach_the_mix() {
 }
 
 #[test]
+fn forgetting_frees_the_past_and_changes_nothing_after_it() {
+    let (mut mixer, ramp) = (Mixer::default(), (0..44_100).map(|index| index as f32).collect::<Vec<_>>());
+    mixer.add(0, 0.0, 44_100, &ramp).unwrap();
+    mixer.add(1, 0.0, 44_100, &ramp[..100]).unwrap();
+    let (rest, bytes) = (mixer.mix(900.0, 1000.0), mixer.bytes());
+    mixer.forget_before(876.543);
+    assert_eq!(mixer.mix(900.0, 1000.0), rest);
+    assert!(mixer.bytes() < bytes / 7);
+}
+
+#[test]
 fn a_wav_file_holds_the_samples_clipped_to_full_scale() {
     let mut file = Cursor::new(Vec::new());
-    Sound { start_ms: 9.0, sample_rate: 44_100, samples: vec![0.0, 0.5, -1.0, 3.0] }.write_wav(&mut file).unwrap();
+    let mut wav = Wav::new(&mut file, 44_100).unwrap();
+    wav.append(&[0.0, 0.5]).and_then(|()| wav.append(&[-1.0, 3.0])).unwrap();
+    // As if the process were killed.
+    std::mem::forget(wav);
     let wav = hound::WavReader::new(&file.get_ref()[..]).unwrap();
     assert_eq!((wav.spec().sample_rate, wav.spec().channels), (44_100, 1));
     assert_eq!(wav.into_samples().collect::<Result<Vec<i16>, _>>().unwrap(), [0, 16_384, -32_767, 32_767]);

@@ -26,6 +26,7 @@
   /** @type {AudioBlock[]} */
   const blocks = [];
   let nextSource = 0;
+  let elementAgeMs = Infinity;
   let abandoned = setTimeout(stop, ABANDONED_MS);
 
   /**
@@ -44,6 +45,19 @@
   }
 
   /**
+   * What to add to a source's stamps to get the page's time, judging by its first block.
+   * @param {AudioData} data
+   * @param {AudioContext | HTMLMediaElement} owner
+   */
+  function originOf(data, owner) {
+    const ageMs = performance.now() - data.timestamp / 1e3;
+    // An element's stamps are early by the output's latency, which the promptest block so far shows best.
+    if (owner instanceof HTMLMediaElement) return (elementAgeMs = Math.min(elementAgeMs, ageMs));
+    // These stamps may be on the system's clock, not the page's.
+    return Math.abs(ageMs) > ABANDONED_MS ? ageMs - data.duration / 1e3 : 0;
+  }
+
+  /**
    * @param {MediaStreamTrack} track
    * @param {AudioContext | HTMLMediaElement} owner
    */
@@ -54,9 +68,7 @@
     const reader = new MediaStreamTrackProcessor({ track, maxBufferSize: BACKLOG }).readable.getReader();
     let originMs;
     for (let data; (data = (await reader.read()).value); data.close()) {
-      // Some versions stamp by the system's clock, not the page's.
-      const ageMs = performance.now() - (data.timestamp + data.duration) / 1e3;
-      originMs ??= Math.abs(ageMs) > ABANDONED_MS ? ageMs : 0;
+      originMs ??= originOf(data, owner);
       const volume = owner instanceof AudioContext ? 1 : Number(!owner.muted && !hook.routed.has(owner)) * owner.volume;
       const [atMs, rate, frames] = [originMs + data.timestamp / 1e3, data.sampleRate, data.numberOfFrames];
       if (blocks.length < MOST_BLOCKS) blocks.push({ source, atMs, rate, frames, samples: encode(data, volume) });

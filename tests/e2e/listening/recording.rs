@@ -1,0 +1,74 @@
+//! Timing a run's sound, and recording it.
+
+use std::{fs, path::Path};
+
+use super::*;
+
+/// The rate and samples of a WAV file that we wrote.
+fn read_wav(path: &Path) -> (f64, Vec<i16>) {
+    let bytes = fs::read(path).unwrap();
+    let number = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap());
+    assert_eq!((&bytes[..4], number(40) as usize), (&b"RIFF"[..], bytes.len() - 44));
+    (number(24).into(), bytes[44..].as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect())
+}
+
+/// The most frequent period of a plain tone, as a frequency.
+fn hertz(path: &Path) -> f64 {
+    let (rate, samples) = read_wav(path);
+    let rises: Vec<_> = (1..samples.len()).filter(|&at| samples[at - 1] < 0 && samples[at] >= 0).collect();
+    let mut periods: Vec<_> = rises.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    periods.sort();
+    rate / periods[periods.len() / 2] as f64
+}
+
+#[test]
+fn a_delay_of_50_ms_is_measured() {
+    let (server, _site) = open_organ("organ.keys = {KeyA: 69}; organ.delay = 0.05");
+    // The step is no multiple of an audio buffer, so the keys fall all over one.
+    let script: String = (0..24).map(|index| format!("{}+KeyA {}-KeyA ", index * 133, index * 133 + 60)).collect();
+    // A machine that holds up the keys or the sound adds a true delay of its own, and says so.
+    let timing = eventually("a run that was not held up", || {
+        server.ok("sequence_start", json!({"events": events(&script), "captureAudio": true, "wait": true}));
+        let timing = server.json("timing_read", json!({"limit": 0}));
+        let is_punctual = timing["medianAbsoluteErrorMs"].as_f64().unwrap() < 2.0;
+        (is_punctual && timing["audio"]["dropouts"].as_u64().unwrap() < 4).then_some(timing)
+    });
+    let audio = &timing["audio"];
+    println!("{audio}");
+    assert_eq!(audio["presses"], 24);
+    assert!(audio["onsets"].as_u64().unwrap() >= 18, "{audio}");
+    assert!((audio["pageLatencyMs"].as_f64().unwrap() - 50.0).abs() < 5.0, "{audio}");
+    assert!(audio["audibleLatencyMs"].as_f64() >= audio["pageLatencyMs"].as_f64(), "{audio}");
+
+    server.tap("KeyA");
+    assert_eq!(server.json("timing_read", json!({}))["audio"], Value::Null);
+}
+
+#[test]
+fn a_run_is_recorded_but_never_over_a_file() {
+    let (server, site) = open_organ("organ.keys = {KeyA: 69}; logKeys('', reportLater)");
+    let record = |path: &str| json!({"keys": ["KeyA"], "durationMs": 1500, "record": path, "wait": true});
+    server.home.write("work/kept.wav", "mine");
+    assert_contains(&server.refused("chord", record("kept.wav")), "record: \"kept.wav\" exists");
+    assert_contains(&server.refused("chord", record("../out.wav")), "outside");
+
+    let recording = server.json("chord", record("a.wav"))["recording"].take();
+    site.expect_log("+KeyA -KeyA");
+    let file = server.home.path("work/a.wav");
+    let (rate, samples) = read_wav(&file);
+    assert_eq!(recording["durationMs"], (samples.len() as f64 / rate * 1e3).round() as u64);
+    assert_eq!(recording["silent"], false);
+    assert!((hertz(&file) - 440.0).abs() < 5.0);
+    let peak = f64::from(*samples.iter().max().unwrap()) / f64::from(i16::MAX);
+    assert!((0.15..0.45).contains(&peak), "{peak}");
+}
+
+#[test]
+fn a_recording_survives_the_end_of_the_server() {
+    let (mut server, site) = open_organ("organ.keys = {KeyA: 69}; onkeydown = () => setTimeout(report, 1500, 'held')");
+    server.ok("chord", json!({"keys": ["KeyA"], "durationMs": 30000, "record": "a.wav"}));
+    site.expect_line("held");
+    server.end_input();
+    server.expect_exit();
+    assert!((hertz(&server.home.path("work/a.wav")) - 440.0).abs() < 5.0);
+}

@@ -20,6 +20,8 @@ use crate::browser::{Error, Frame, Keys, Result, Tab, World};
 const MAIN_FRAME_PATIENCE: Duration = Duration::from_secs(20);
 /// A stuck advert must not hold up the page.
 const FRAME_PATIENCE: Duration = Duration::from_secs(1);
+/// A frame or source that is this far behind is no longer waited for.
+const STUCK_MS: f64 = 1500.0;
 const FRAME_SEARCH: Duration = Duration::from_millis(100);
 const GLANCE: Duration = Duration::from_millis(3);
 
@@ -62,7 +64,7 @@ impl Ear {
 
     /// The time up to which all sound has arrived.
     pub(super) fn heard_until_ms(&self) -> f64 {
-        self.room().heard_until_ms(now_ms(self.keys()))
+        self.room().heard_until_ms(now_ms(self.keys()), STUCK_MS)
     }
 
     /// Waits for the sound up to a time.

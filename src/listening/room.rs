@@ -11,8 +11,6 @@ use super::tap::Reading;
 
 /// The least sound that a block's stamp is judged by.
 const AHEAD_MS: f64 = 25.0;
-/// A frame or source that is this far behind is no longer waited for.
-const STUCK_MS: f64 = 1500.0;
 /// How far a block may lie from its true time.
 const JITTER_MS: f64 = 5.0;
 const RECENT_DROPOUTS: usize = 64;
@@ -76,12 +74,12 @@ impl Room {
         self.taps.remove(&tap);
     }
 
-    /// The time up to which all sound has arrived.
-    pub fn heard_until_ms(&self, now_ms: f64) -> f64 {
+    /// The time up to which all sound has arrived, but for frames and sources that are over `patience_ms` behind.
+    pub fn heard_until_ms(&self, now_ms: f64, patience_ms: f64) -> f64 {
         let sources = self.taps.values().flat_map(|feed| feed.sources.values());
         let ends = sources.map(|(pacer, since_ms)| pacer.end_ms().unwrap_or(*since_ms));
         let reads = self.taps.values().map(|feed| feed.read_ms);
-        ends.chain(reads).filter(|&ms| now_ms - ms < STUCK_MS).fold(now_ms, f64::min)
+        ends.chain(reads).filter(|&ms| now_ms - ms < patience_ms).fold(now_ms, f64::min)
     }
 
     /// How long before its key a sound can seem to begin: it starts where the latest buffer ended.

@@ -19,6 +19,8 @@ const GRAIN_MS: f64 = 20.0;
 /// A recording goes on until the last note has faded, but no longer than this.
 const LONGEST_TAIL_MS: f64 = 3000.0;
 const TAIL_STEP_MS: f64 = 100.0;
+/// A page that freezes for up to this long still hands over its sound afterwards.
+const FROZEN_MS: f64 = 10_000.0;
 
 /// The listening to one run, which goes on by itself.
 #[derive(Clone)]
@@ -100,7 +102,9 @@ impl Desk {
 
     /// Records and times what has been heard, then forgets it.
     fn work(mut self, is_last: bool) -> Desk {
-        let heard_ms = self.ear.heard_until_ms();
+        let now_ms = now_ms(self.ear.keys());
+        let heard_ms =
+            if is_last { self.ear.heard_until_ms() } else { self.ear.room().heard_until_ms(now_ms, FROZEN_MS) };
         if let Some(tape) = &mut self.tape {
             let to_ms = self.taped_ms + ((heard_ms - self.taped_ms) / GRAIN_MS).floor().max(0.0) * GRAIN_MS;
             let room = self.ear.room();

@@ -16,7 +16,8 @@
 
   /** @type {AudioHook} */
   const hook = {
-    late: document.documentElement !== null,
+    // A new blank frame has its elements from the start.
+    late: document.documentElement !== null && document.URL !== "about:blank",
     connect: AudioNode.prototype.connect,
     disconnect: AudioNode.prototype.disconnect,
     routed: new WeakSet(),

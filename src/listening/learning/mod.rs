@@ -115,9 +115,9 @@ impl Lesson {
     /// Takes the keyboard over from `run`, a [`rest`], and tries the strokes. `progress` is told how many of them.
     pub async fn learn(&self, ear: Ear, tab: Arc<Tab>, run: u64, progress: impl Fn(f64, f64)) -> Result<Learnt> {
         let strokes = &self.strokes;
-        let progress = |done: usize| progress(done as f64, strokes.len() as f64);
+        let progress = |done: usize, again: usize| progress(done as f64, (strokes.len() + again) as f64);
         let mut prober = Prober::new(ear, tab, run);
-        let (reference, state) = match Reference::search(&mut prober, strokes, progress).await? {
+        let (reference, state) = match Reference::search(&mut prober, strokes, |done| progress(done, 0)).await? {
             Search::Found(reference, state) => (reference, state),
             Search::NoNote(findings) => {
                 prober.finish().await?;

@@ -22,6 +22,8 @@ const HOLD_SLACK_MS: f64 = 40.0;
 const REPEATS: usize = 10;
 /// The sound from which a level is taken: over two periods of C2.
 pub const MOMENT_MS: f64 = 40.0;
+/// Earlier sound that is weaker than this share of a note cannot change its name.
+const TAIL: f32 = 0.05;
 const LONGEST_FADE_MS: f64 = 8000.0;
 /// A sound that has not fallen by a tenth in this time is taken to be there to stay.
 const STEADY_MS: f64 = 500.0;
@@ -42,6 +44,8 @@ pub struct Probe {
 /// What came of it.
 pub struct Echo {
     pub heard: Heard,
+    /// Whether an earlier sound was still ringing.
+    pub over_tail: bool,
     /// When the page had the key.
     pub press_ms: f64,
     /// When the key was down, as it is heard.
@@ -122,8 +126,9 @@ impl Prober {
         if was_busy || self.ear.room().dropped_out_during(from_ms - MOMENT_MS..sound.end_ms()) {
             return Ok(None);
         }
+        let over_tail = sound.level(from_ms - MOMENT_MS, from_ms) > TAIL * sound.level(held_ms.start, held_ms.end);
         let heard = analyse(move || hear(&sound, from_ms, until_ms)).await;
-        Ok(Some(Echo { heard, press_ms: down_ms.start, held_ms }))
+        Ok(Some(Echo { heard, over_tail, press_ms: down_ms.start, held_ms }))
     }
 
     /// Presses a key exactly once, and says from when to when the page had it.

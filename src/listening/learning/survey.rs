@@ -1,6 +1,6 @@
 //! Going through the keys.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use engine::{Key, Modifiers, Stroke};
 use hearing::{Doubt, Heard};
@@ -17,6 +17,9 @@ use super::{
 const LATENCY_SLACK_MS: f64 = 50.0;
 /// How much longer a later try waits for its note.
 const LATE_MS: f64 = 200.0;
+/// Below this note, A1, a short hold has too few periods to be trusted.
+const BASS: u8 = 33;
+const BASS_HOLD_MS: u32 = 300;
 
 /// What is known of each stroke.
 pub struct Survey {
@@ -26,38 +29,40 @@ pub struct Survey {
 
 impl Survey {
     /// Finds out what each stroke does. `pedal` is a further key to try as one.
-    pub async fn run(&mut self, strokes: &[Stroke], pedal: Option<Key>, progress: impl Fn(usize)) -> Result<()> {
+    ///
+    /// `progress` is told how many tries are done, and how many strokes are to have a second.
+    pub async fn run(&mut self, strokes: &[Stroke], pedal: Option<Key>, progress: impl Fn(usize, usize)) -> Result<()> {
         let earlier: Vec<_> = strokes.iter().map(|&stroke| self.instrument.prober.presses(stroke)).collect();
-        let mut again = Vec::new();
+        let mut again = HashSet::new();
         for (index, (&stroke, earlier)) in strokes.iter().zip(&earlier).enumerate() {
             if self.is_shifted_control(stroke) {
                 continue;
             }
-            let (finding, is_exact) = self.examine(stroke, *earlier > 0).await?;
-            match finding {
-                Finding::Shift(step) if *earlier > 0 => {
-                    self.instrument.discount(stroke, step, *earlier).await?;
-                    again.extend(&strokes[..index]);
-                }
-                Finding::Shift(_) if is_exact => {}
-                Finding::Shift(_) => again.push(stroke),
-                _ => again.extend((self.instrument.shift() != 0).then_some(stroke)),
+            let (finding, is_sure) = self.examine(stroke, *earlier > 0).await?;
+            let was_shifted = self.instrument.shift() != 0 && !matches!(finding, Finding::Shift(_));
+            again.extend((!is_sure || was_shifted).then_some(stroke));
+            if let (Finding::Shift(step), 1..) = (finding, *earlier) {
+                self.instrument.discount(stroke, step, *earlier).await?;
+                again.extend(&strokes[..index]);
             }
             self.findings.insert(stroke, finding);
             if *earlier == 0 {
                 self.instrument.steer().await?;
             }
-            progress(index + 1);
+            progress(index + 1, again.len());
         }
         self.restore(strokes).await?;
-        for &stroke in strokes.iter().filter(|stroke| again.contains(stroke)) {
+        // Going backwards puts each note over another tail than the first time.
+        for (index, &stroke) in strokes.iter().rev().filter(|stroke| again.contains(stroke)).enumerate() {
+            let is_control = self.findings.get(&stroke).is_some_and(|finding| finding.is_control());
             if self.instrument.shift() == 0 {
-                let (finding, _) = self.examine(stroke, false).await?;
+                let (finding, _) = self.examine(stroke, is_control).await?;
                 self.findings.insert(stroke, finding);
                 self.restore(strokes).await?;
-            } else if !self.findings.get(&stroke).is_some_and(|finding| finding.is_control()) {
+            } else if !is_control {
                 self.findings.insert(stroke, Finding::Uncertain(Unclear::Shifted));
             }
+            progress(strokes.len() + index + 1, again.len());
         }
         self.find_pedal(pedal.map(Stroke::from).into_iter().chain(self.silent(strokes)).collect()).await?;
         self.restore(strokes).await
@@ -93,9 +98,9 @@ impl Survey {
         Ok(())
     }
 
-    /// What a stroke does, and whether that was seen after a single press.
+    /// What a stroke does, and whether that needs no second hearing.
     async fn examine(&mut self, stroke: Stroke, from_quiet: bool) -> Result<(Finding, bool)> {
-        let instrument = &mut self.instrument;
+        let (instrument, before) = (&mut self.instrument, self.findings.get(&stroke).copied());
         let mut checked = instrument.prober.presses(stroke);
         let mut finding = Finding::Silent;
         for (attempt, hold_ms) in HOLDS_MS.into_iter().enumerate() {
@@ -104,24 +109,21 @@ impl Survey {
                 instrument.prober.quiet().await?;
             }
             let probe = Probe::of(stroke, hold_ms.max(instrument.reference.hold_ms));
-            let echo =
-                instrument.prober.strike(Probe { wait_ms: if attempt < 2 { 0.0 } else { LATE_MS }, ..probe }).await?;
+            let probe = Probe { wait_ms: if attempt < 2 { 0.0 } else { LATE_MS }, ..probe };
+            let echo = instrument.prober.strike(probe).await?;
             finding = match echo.heard {
                 Heard::Note { midi, onset_ms, .. } => {
+                    let note = Pitch::from_midi(midi).map_or(Finding::Uncertain(Unclear::Range), Finding::Note);
                     let latency_ms = onset_ms - echo.press_ms;
-                    if is_quick && (latency_ms - instrument.prober.latency_ms()).abs() > LATENCY_SLACK_MS {
+                    let is_stray = is_quick && (latency_ms - instrument.prober.latency_ms()).abs() > LATENCY_SLACK_MS;
+                    let is_sure = !(is_quick && echo.over_tail) || before == Some(note);
+                    if is_stray || (!is_sure && before.is_some()) || (midi < BASS && hold_ms < BASS_HOLD_MS) {
                         continue;
                     }
                     instrument.prober.latencies_ms.push(latency_ms);
-                    return Ok((
-                        Pitch::from_midi(midi).map_or(Finding::Uncertain(Unclear::Range), Finding::Note),
-                        true,
-                    ));
+                    return Ok((note, is_sure));
                 }
-                Heard::Uncertain { reason } if attempt + 1 < HOLDS_MS.len() => {
-                    finding = Finding::Uncertain(reason.into());
-                    continue;
-                }
+                Heard::Uncertain { .. } if attempt + 1 < HOLDS_MS.len() => continue,
                 Heard::Uncertain { reason } => Finding::Uncertain(reason.into()),
                 Heard::Silent => Finding::Silent,
             };

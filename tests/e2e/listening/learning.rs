@@ -37,7 +37,7 @@ fn doubt_stays_out_of_the_mapping_and_progress_is_reported() {
     assert_eq!(learnt["duplicates"], json!({"KeyF": "C4"}));
     assert_eq!((&learnt["silent"], &learnt["uncertain"]), (&json!(["KeyG"]), &json!(["KeyS", "KeyD", "KeyJ"])));
     assert_eq!(learnt["doubts"]["KeyD"], "the pitch lies between two notes");
-    assert_eq!(server.take(|message| message["params"]["progress"] == 7.0)["params"]["total"], 7.0);
+    assert!(server.take(|message| message["params"]["progress"] == 7.0)["params"]["total"].as_f64() >= Some(7.0));
     assert_eq!(server.status()["run"]["status"], "completed");
 }
 

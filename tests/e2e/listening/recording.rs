@@ -64,6 +64,22 @@ fn a_run_is_recorded_but_never_over_a_file() {
 }
 
 #[test]
+fn a_page_that_freezes_loses_no_sound() {
+    let freeze = "onkeydown = () => setTimeout(() => { for (const end = Date.now() + 3000; Date.now() < end; ); })";
+    let (server, _site) = open_organ(&format!("organ.keys = {{KeyA: 69}}; {freeze}"));
+    let arguments =
+        json!({"keys": ["KeyA"], "durationMs": 3500, "record": "a.wav", "captureAudio": true, "wait": true});
+    let sounding_s = eventually("a run with few dropouts", || {
+        let _ = fs::remove_file(server.home.path("work/a.wav"));
+        server.ok("chord", arguments.clone());
+        let (rate, samples) = read_wav(&server.home.path("work/a.wav"));
+        let dropouts = server.json("timing_read", json!({}))["audio"]["dropouts"].as_u64().unwrap();
+        (dropouts < 4).then(|| samples.iter().filter(|&&sample| sample != 0).count() as f64 / rate)
+    });
+    assert!(sounding_s > 2.8, "{sounding_s}");
+}
+
+#[test]
 fn a_recording_survives_the_end_of_the_server() {
     let (mut server, site) = open_organ("organ.keys = {KeyA: 69}; onkeydown = () => setTimeout(report, 1500, 'held')");
     server.ok("chord", json!({"keys": ["KeyA"], "durationMs": 30000, "record": "a.wav"}));

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use hearing::Sound;
-use realfft::RealFftPlanner;
+use realfft::{RealFftPlanner, num_complex::Complex};
 
 pub const RATES: [u32; 2] = [44_100, 48_000];
 
@@ -69,10 +69,20 @@ impl Take {
             .map(|n| (n * fundamental * stretch(n), (voice.harmonic)(n), n * phase))
             .filter(|&(hz, amplitude, _)| hz < 18_000.0 && amplitude != 0.0)
             .collect();
+        let step_ms = 1e3 / f64::from(self.sound.sample_rate);
+        let mut phasors = Vec::new();
         self.add(at_ms, hold_ms + 9.0 * voice.release_ms, |ms| {
+            // Turning a phasor is many times quicker than taking a sine.
+            if phasors.is_empty() {
+                let at = |amplitude, hz, ms, phase| Complex::from_polar(amplitude, TAU * hz * ms / 1e3 + phase);
+                phasors.extend(
+                    partials.iter().map(|&(hz, level, phase)| (at(level, hz, ms, phase), at(1.0, hz, step_ms, 0.0))),
+                );
+            }
+            let wave: f64 = phasors.iter().map(|(phasor, _)| phasor.im).sum();
+            phasors.iter_mut().for_each(|(phasor, turn): &mut (Complex<f64>, _)| *phasor *= *turn);
             let fade = (-ms / voice.decay_ms - (ms - hold_ms).max(0.0) / voice.release_ms).exp();
-            let waves = partials.iter().map(|(hz, amplitude, phase)| amplitude * (TAU * hz * ms / 1e3 + phase).sin());
-            0.15 * (ms / voice.attack_ms).min(1.0) * fade * waves.sum::<f64>()
+            0.15 * (ms / voice.attack_ms).min(1.0) * fade * wave
         });
     }
 

@@ -88,3 +88,18 @@ fn a_recording_survives_the_end_of_the_server() {
     server.expect_exit();
     assert!((hertz(&server.home.path("work/a.wav")) - 440.0).abs() < 5.0);
 }
+
+#[test]
+fn nonsense_from_the_page_is_left_out() {
+    let (server, _site) = open_organ(
+        "onkeydown = () => (window[Symbol.for('browser-keyboard.audio')].tap.read = () => {
+            const samples = btoa(String.fromCharCode(...new Uint8Array(new Float32Array(400).fill(0.5).buffer)));
+            const block = {source: 9, atMs: performance.now(), rate: 44100, frames: 400, samples};
+            const blocks = [{rate: 0}, {frames: 2 ** 40}, {atMs: 1e300}, {samples: '?'}].map((lie) => ({...block, ...lie}));
+            return {blocks, playing: [], bufferMs: 1e12, outputMs: -1};
+        })",
+    );
+    let status = server.json("chord", json!({"keys": ["KeyA"], "record": "a.wav", "captureAudio": true, "wait": true}));
+    assert_eq!((&status["run"]["status"], &status["recording"]["silent"]), (&json!("completed"), &json!(true)));
+    assert_eq!(server.json("timing_read", json!({}))["audio"]["onsets"], 0);
+}

@@ -92,9 +92,11 @@
 
   /** @param {HTMLMediaElement} element */
   function followElement(element) {
+    // The end of one playing can be announced after the next has been asked for.
+    element.addEventListener("playing", followTarget, { signal });
     if (element.paused || hook.routed.has(element) || streams.get(element)?.active) return;
     if (element.readyState === HTMLMediaElement.HAVE_NOTHING) {
-      return element.addEventListener("loadedmetadata", () => follow(element), { signal, once: true });
+      return element.addEventListener("loadedmetadata", followTarget, { signal });
     }
     const stream = element.srcObject instanceof MediaStream ? element.srcObject.clone() : element.captureStream();
     streams.set(element, stream);
@@ -104,6 +106,11 @@
     const end = () => tracks.forEach((track) => track.stop());
     for (const type of ["ended", "emptied"]) element.addEventListener(type, end, { signal, once: true });
     for (const track of tracks) track.kind === "audio" ? copy(track, element).catch(() => {}) : track.stop();
+  }
+
+  /** @param {Event} event */
+  function followTarget(event) {
+    follow(event.target);
   }
 
   /** @param {EventTarget | null} source */
@@ -154,6 +161,6 @@
   }
 
   hook.tap = { id, follow, drop, read, stop };
-  addEventListener("play", (event) => follow(event.target), { capture: true, signal });
+  addEventListener("play", followTarget, { capture: true, signal });
   for (const source of [...hook.sources(), ...document.querySelectorAll("audio, video")]) follow(source);
 }

@@ -29,7 +29,7 @@ pub struct Instrument {
 /// What a key did to the instrument.
 pub enum Effect {
     None,
-    /// The reference sounded wrong, then right again: perhaps the key's own sound came late.
+    /// The reference was right, but not at the first try: perhaps the key's own sound came late.
     Passing,
     Lasting(Finding),
 }
@@ -51,10 +51,11 @@ impl Instrument {
 
     /// Finds out what the latest presses of `stroke` did. A switch is switched back at once.
     pub async fn effect_of(&mut self, stroke: Stroke) -> Result<Effect> {
-        let before = self.state;
+        let (before, presses) = (self.state, self.prober.presses(self.reference.stroke));
         let first = self.reference.play(&mut self.prober, None).await?;
         if first == Some(before) {
-            return Ok(Effect::None);
+            let at_once = self.prober.presses(self.reference.stroke) == presses + 1;
+            return Ok(if at_once { Effect::None } else { Effect::Passing });
         }
         let mut now = self.reference.play(&mut self.prober, None).await?;
         if now == Some(before) {

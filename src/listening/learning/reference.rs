@@ -22,7 +22,7 @@ const SUSTAINED: f32 = 2.5;
 
 /// A key that is known to play a note.
 pub struct Reference {
-    stroke: Stroke,
+    pub stroke: Stroke,
     /// The shortest hold that gave the note.
     pub hold_ms: u32,
     /// How long after its release the note takes to fade, and the share of it that is left then.

@@ -12,11 +12,10 @@ use super::{
     prober::Probe,
     reference::HOLDS_MS,
 };
+use crate::listening::onsets::LONGEST_LATENCY_MS;
 
 /// In a quick try, a note that begins further than this from the usual latency may be another key's.
 const LATENCY_SLACK_MS: f64 = 50.0;
-/// How much longer a later try waits for its note.
-const LATE_MS: f64 = 200.0;
 /// Below this note, A1, a short hold has too few periods to be trusted.
 const BASS: u8 = 33;
 const BASS_HOLD_MS: u32 = 300;
@@ -108,8 +107,9 @@ impl Survey {
             if !is_quick {
                 instrument.prober.quiet().await?;
             }
+            let is_late = attempt >= 2 || finding != Finding::Silent;
             let probe = Probe::of(stroke, hold_ms.max(instrument.reference.hold_ms));
-            let probe = Probe { wait_ms: if attempt < 2 { 0.0 } else { LATE_MS }, ..probe };
+            let probe = Probe { wait_ms: if is_late { LONGEST_LATENCY_MS } else { 0.0 }, ..probe };
             let echo = instrument.prober.strike(probe).await?;
             finding = match echo.heard {
                 Heard::Note { midi, onset_ms, .. } => {
@@ -135,7 +135,9 @@ impl Survey {
             checked += presses;
             match instrument.effect_of(stroke).await? {
                 Effect::Lasting(finding) => return Ok((finding, presses == 1)),
-                Effect::None if finding != Finding::Silent || !instrument.prober.sounded_after(&echo).await? => break,
+                // This try waited for as long as any sound may take.
+                _ if is_late => break,
+                Effect::None if !instrument.prober.sounded_after(&echo).await? => break,
                 Effect::None | Effect::Passing => finding = Finding::Uncertain(Doubt::TooLate.into()),
             }
         }

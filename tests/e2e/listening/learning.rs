@@ -50,6 +50,15 @@ fn a_late_sound_is_not_taken_for_the_next_key() {
 }
 
 #[test]
+fn one_key_that_is_slower_than_the_rest_is_not_called_silent() {
+    let (server, _site) = open_organ(
+        "const slow = (midi, ms) => (down) => down && setTimeout(() => organ.sound(midi).stop(organ.context.currentTime + 0.15), ms);
+        organ.keys = {KeyA: 60, KeyS: slow(62, 140), KeyD: slow(65, 230)}",
+    );
+    assert_eq!(learn(&server, "KeyA KeyS KeyD")["mapping"], json!({"C4": "KeyA", "D4": "KeyS", "F4": "KeyD"}));
+}
+
+#[test]
 fn bad_arguments_press_nothing_and_a_silent_page_suggests_a_click() {
     let (server, site) = open(KEY_LOGGER);
     for (arguments, problem) in [

@@ -7,9 +7,10 @@ const voices = new Map();
 let sustained = false;
 
 organ.sound = (midi) => {
+  const start = context.currentTime + organ.delay;
   const voice = new OscillatorNode(context, { type: "triangle", frequency: 440 * 2 ** ((midi - 69) / 12) });
   voice.connect(output);
-  voice.start(context.currentTime + organ.delay);
+  voice.start(start);
   return voice;
 };
 

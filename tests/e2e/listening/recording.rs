@@ -26,12 +26,13 @@ fn a_delay_of_50_ms_is_measured() {
     let (server, _site) = open_organ("organ.keys = {KeyA: 69}; organ.delay = 0.05");
     // The step is no multiple of an audio buffer, so the keys fall all over one.
     let script: String = (0..24).map(|index| format!("{}+KeyA {}-KeyA ", index * 133, index * 133 + 60)).collect();
-    // A machine that holds up the keys or the sound adds a true delay of its own, and says so.
+    // A machine that holds up the keys or the sound adds a true delay of its own, which shows as scatter.
     let timing = eventually("a run that was not held up", || {
         server.ok("sequence_start", json!({"events": events(&script), "captureAudio": true, "wait": true}));
         let timing = server.json("timing_read", json!({"limit": 0}));
         let is_punctual = timing["medianAbsoluteErrorMs"].as_f64().unwrap() < 2.0;
-        (is_punctual && timing["audio"]["dropouts"].as_u64().unwrap() < 4).then_some(timing)
+        let is_steady = timing["audio"]["onsetDriftP95Ms"].as_f64().unwrap() < 10.0;
+        (is_punctual && is_steady).then_some(timing)
     });
     let audio = &timing["audio"];
     println!("{audio}");

@@ -38,10 +38,12 @@ impl Pacer {
     /// The next block, once `ahead_ms` of sound has come to judge its stamp by, or at once if no more is coming.
     pub fn pop(&mut self, ahead_ms: f64, is_last: bool) -> Option<Paced> {
         let (mut starts, mut seen_ms) = (Vec::new(), 0.0);
+        // The first block sets the time of all that follow, so it is judged by more sound if that is at hand.
+        let enough_ms = if self.next_ms.is_some() { ahead_ms } else { 5.0 * ahead_ms };
         for block in &self.waiting {
             starts.push(block.start_ms - seen_ms);
             seen_ms += block.duration_ms();
-            if seen_ms >= ahead_ms {
+            if seen_ms >= enough_ms {
                 break;
             }
         }

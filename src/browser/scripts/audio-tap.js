@@ -11,6 +11,12 @@
   const MOST_SOURCES = 64;
   /** A server that has not read for this long is gone. */
   const ABANDONED_MS = 30_000;
+  /** Web Audio computes 128 frames at a time, and a block's stamp is late by a part of that. */
+  const QUANTUM_MS = 2.8;
+  /** How far ahead the mark is set, and how many blocks after it are measured. */
+  const MARK_S = 0.05;
+  const LEADS = 8;
+  const PAUSE_MS = 30;
 
   /** @type {AudioHook} */
   const hook = Reflect.get(globalThis, Symbol.for("browser-keyboard.audio"));
@@ -19,75 +25,131 @@
   const { signal } = listening;
   /** @type {Map<number, {track: MediaStreamTrack, owner: AudioContext | HTMLMediaElement}>} */
   const sources = new Map();
-  /** @type {WeakMap<BaseAudioContext, MediaStreamAudioDestinationNode>} */
+  /** @type {WeakMap<BaseAudioContext, AudioNode>} */
   const sinks = new WeakMap();
   /** @type {WeakMap<HTMLMediaElement, MediaStream>} */
   const streams = new WeakMap();
   /** @type {AudioBlock[]} */
   const blocks = [];
   let nextSource = 0;
-  let elementAgeMs = Infinity;
   let abandoned = setTimeout(stop, ABANDONED_MS);
 
   /**
-   * The mono samples as base64, or nothing for silence.
    * @param {AudioData} data
-   * @param {number} volume
+   * @param {number} planeIndex
    */
-  function encode(data, volume) {
-    const [mono, plane] = [new Float32Array(data.numberOfFrames), new Float32Array(data.numberOfFrames)];
-    const gain = volume / data.numberOfChannels;
-    for (let planeIndex = 0; planeIndex < data.numberOfChannels; planeIndex++) {
-      data.copyTo(plane, { planeIndex, format: "f32-planar" });
-      for (let i = 0; i < plane.length; i++) mono[i] += gain * plane[i];
-    }
-    return mono.some(Boolean) ? btoa(Reflect.apply(String.fromCharCode, null, new Uint8Array(mono.buffer))) : "";
+  function channel(data, planeIndex) {
+    const samples = new Float32Array(data.numberOfFrames);
+    data.copyTo(samples, { planeIndex, format: "f32-planar" });
+    return samples;
   }
 
   /**
-   * What to add to a source's stamps to get the page's time, judging by its first block.
-   * @param {AudioData} data
-   * @param {AudioContext | HTMLMediaElement} owner
-   */
-  function originOf(data, owner) {
-    const ageMs = performance.now() - data.timestamp / 1e3;
-    // An element's stamps are early by the output's latency, which the promptest block so far shows best.
-    if (owner instanceof HTMLMediaElement) return (elementAgeMs = Math.min(elementAgeMs, ageMs));
-    // These stamps may be on the system's clock, not the page's.
-    return Math.abs(ageMs) > ABANDONED_MS ? ageMs - data.duration / 1e3 : 0;
-  }
-
-  /**
+   * Reads a track to its end. `place` gives the mono blocks that are ready, each with its time on the page's clock.
    * @param {MediaStreamTrack} track
    * @param {AudioContext | HTMLMediaElement} owner
+   * @param {(data: AudioData) => {atMs: number, mono: Float32Array}[]} place
    */
-  async function copy(track, owner) {
+  async function copy(track, owner, place) {
     if (signal.aborted || sources.size >= MOST_SOURCES) return track.stop();
     const source = nextSource++;
     sources.set(source, { track, owner });
     const reader = new MediaStreamTrackProcessor({ track, maxBufferSize: BACKLOG }).readable.getReader();
-    let originMs;
     for (let data; (data = (await reader.read()).value); data.close()) {
-      originMs ??= originOf(data, owner);
-      const volume = owner instanceof AudioContext ? 1 : Number(!owner.muted && !hook.routed.has(owner)) * owner.volume;
-      const [atMs, rate, frames] = [originMs + data.timestamp / 1e3, data.sampleRate, data.numberOfFrames];
-      if (blocks.length < MOST_BLOCKS) blocks.push({ source, atMs, rate, frames, samples: encode(data, volume) });
+      for (const { atMs, mono } of blocks.length < MOST_BLOCKS ? place(data) : []) {
+        const bytes = new Uint8Array(mono.some(Boolean) ? mono.buffer : new ArrayBuffer(0));
+        const samples = btoa(Reflect.apply(String.fromCharCode, null, bytes));
+        blocks.push({ source, atMs, rate: data.sampleRate, frames: mono.length, samples });
+      }
     }
     sources.delete(source);
+  }
+
+  /**
+   * Puts a context's blocks on its audio clock.
+   *
+   * A block is stamped when it is full, which is anywhere within a buffer. The second channel rises at `markS`, which
+   * shows by how much the context is ahead of a block when it arrives. The first blocks wait for that measure.
+   * @param {AudioContext} context
+   * @param {number} markS
+   */
+  function placeOnClock(context, markS) {
+    const bufferMs = 1e3 * context.baseLatency;
+    /** @type {{atMs: number, mono: Float32Array}[]} */
+    const waiting = [];
+    /** @type {number[]} */
+    const leadsMs = [];
+    let [endS, originMs] = [NaN, NaN];
+    /** @param {number} blockEndS */
+    const measureLead = (blockEndS) => {
+      const leadMs = 1e3 * (context.currentTime - blockEndS);
+      // Any more, and the page was busy while a further buffer was computed.
+      if (leadMs > -1 && leadMs < bufferMs + QUANTUM_MS / 2) leadsMs.push(leadMs);
+    };
+    /** @param {AudioData} data */
+    return (data) => {
+      const [atMs, frames] = [data.timestamp / 1e3, data.numberOfFrames];
+      waiting.push({ atMs, mono: channel(data, 0) });
+      if (isNaN(originMs)) {
+        const mark = isNaN(endS) ? channel(data, 1).findIndex(Boolean) : -1;
+        endS = mark < 0 ? endS + frames / data.sampleRate : markS + (frames - mark) / data.sampleRate;
+        // The rest of the buffer may still be in the making.
+        setTimeout(measureLead, 1, endS);
+        if (leadsMs.length < LEADS && waiting.length < 5 * LEADS) return [];
+        const meanLeadMs = leadsMs.length ? leadsMs.reduce((a, b) => a + b) / leadsMs.length : bufferMs / 2;
+        // The clock stands still between buffers, so on average it shows a time half a buffer after reaching it.
+        originMs = bufferMs / 2 - meanLeadMs - QUANTUM_MS / 2;
+        // The stamps may be on the system's clock, not the page's.
+        const ageMs = performance.now() - atMs - data.duration / 1e3;
+        if (Math.abs(ageMs) > ABANDONED_MS) originMs += ageMs;
+      }
+      return waiting.splice(0).map(({ atMs, mono }) => ({ atMs: originMs + atMs, mono }));
+    };
+  }
+
+  /**
+   * Puts an element's blocks end to end from when the first arrives. Their stamps serve only to show a pause.
+   * @param {HTMLMediaElement} element
+   */
+  function placeInTurn(element) {
+    let [originMs, nextMs] = [NaN, -Infinity];
+    /** @param {AudioData} data */
+    return (data) => {
+      if (isNaN(originMs)) originMs = performance.now() - data.timestamp / 1e3;
+      const stampMs = originMs + data.timestamp / 1e3;
+      const atMs = stampMs > nextMs + PAUSE_MS ? stampMs : nextMs;
+      nextMs = atMs + (1e3 * data.numberOfFrames) / data.sampleRate;
+      const gain = element.muted || hook.routed.has(element) ? 0 : element.volume / data.numberOfChannels;
+      const mono = new Float32Array(data.numberOfFrames);
+      for (let index = 0; index < data.numberOfChannels; index++) {
+        channel(data, index).forEach((sample, at) => (mono[at] += gain * sample));
+      }
+      return [{ atMs, mono }];
+    };
+  }
+
+  /** @param {AudioContext} context */
+  function tapContext(context) {
+    const [sink, mark] = [new ChannelMergerNode(context, { numberOfInputs: 2 }), new ConstantSourceNode(context)];
+    const { stream } = /** @type {MediaStreamAudioDestinationNode} */ (
+      sink.connect(new MediaStreamAudioDestinationNode(context))
+    );
+    const [track] = stream.getAudioTracks();
+    mark.connect(sink, 0, 1);
+    const markS = context.currentTime + MARK_S;
+    mark.start(markS);
+    mark.stop(markS + MARK_S);
+    context.addEventListener("statechange", () => context.state === "closed" && track.stop(), { signal });
+    copy(track, context, placeOnClock(context, markS)).catch(() => {});
+    sinks.set(context, sink);
   }
 
   /** @param {AudioNode} node */
   function followNode(node) {
     const context = /** @type {AudioContext} */ (node.context);
     if (context.state === "closed") return;
-    let sink = sinks.get(context);
-    if (!sink) {
-      sinks.set(context, (sink = new MediaStreamAudioDestinationNode(context, { channelCount: 1 })));
-      const [track] = sink.stream.getAudioTracks();
-      context.addEventListener("statechange", () => context.state === "closed" && track.stop(), { signal });
-      copy(track, context).catch(() => {});
-    }
-    for (const output of hook.outputsOf(node)) Reflect.apply(hook.connect, node, [sink, output]);
+    if (!sinks.has(context)) tapContext(context);
+    for (const output of hook.outputsOf(node)) Reflect.apply(hook.connect, node, [sinks.get(context), output]);
   }
 
   /** @param {HTMLMediaElement} element */
@@ -100,12 +162,19 @@
     }
     const stream = element.srcObject instanceof MediaStream ? element.srcObject.clone() : element.captureStream();
     streams.set(element, stream);
-    // The stream gains tracks when the element loads something else, which `follow` captures afresh.
-    stream.onaddtrack = ({ track }) => tracks.includes(track) || track.stop();
     const tracks = stream.getTracks();
+    // A stream gains a track when the element loads, which takes the sound away from the one being copied.
+    stream.onaddtrack = ({ track }) => {
+      if (tracks.includes(track)) return;
+      for (const stale of [track, ...(streams.get(element)?.getTracks() ?? [])]) stale.stop();
+      follow(element);
+    };
     const end = () => tracks.forEach((track) => track.stop());
     for (const type of ["ended", "emptied"]) element.addEventListener(type, end, { signal, once: true });
-    for (const track of tracks) track.kind === "audio" ? copy(track, element).catch(() => {}) : track.stop();
+    for (const track of tracks) {
+      if (track.kind === "audio") copy(track, element, placeInTurn(element)).catch(() => {});
+      else track.stop();
+    }
   }
 
   /** @param {Event} event */
@@ -115,6 +184,7 @@
 
   /** @param {EventTarget | null} source */
   function follow(source) {
+    if (signal.aborted) return;
     try {
       if (source instanceof AudioNode) followNode(source);
       if (source instanceof HTMLMediaElement) followElement(source);

@@ -96,9 +96,9 @@
         // The rest of the buffer may still be in the making.
         setTimeout(measureLead, 1, endS);
         if (leadsMs.length < LEADS && waiting.length < 5 * LEADS) return [];
-        const meanLeadMs = leadsMs.length ? leadsMs.reduce((a, b) => a + b) / leadsMs.length : bufferMs / 2;
+        const leadMs = leadsMs.sort((a, b) => a - b)[leadsMs.length >> 1] ?? bufferMs / 2;
         // The clock stands still between buffers, so on average it shows a time half a buffer after reaching it.
-        originMs = bufferMs / 2 - meanLeadMs - QUANTUM_MS / 2;
+        originMs = bufferMs / 2 - leadMs - QUANTUM_MS / 2;
         // The stamps may be on the system's clock, not the page's.
         const ageMs = performance.now() - atMs - data.duration / 1e3;
         if (Math.abs(ageMs) > ABANDONED_MS) originMs += ageMs;

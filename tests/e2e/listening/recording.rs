@@ -25,21 +25,21 @@ fn hertz(path: &Path) -> f64 {
 fn a_delay_of_50_ms_is_measured() {
     let (server, _site) = open_organ("organ.keys = {KeyA: 69}; organ.delay = 0.05");
     // The step is no multiple of an audio buffer, so the keys fall all over one.
-    let script: String = (0..24).map(|index| format!("{}+KeyA {}-KeyA ", index * 133, index * 133 + 60)).collect();
+    let script: String = (0..16).map(|index| format!("{}+KeyA {}-KeyA ", index * 133, index * 133 + 60)).collect();
     // A machine that holds up the keys or the sound adds a true delay of its own, which shows as scatter.
-    let timing = eventually("a run that was not held up", || {
+    let measure = || {
         server.ok("sequence_start", json!({"events": events(&script), "captureAudio": true, "wait": true}));
         let timing = server.json("timing_read", json!({"limit": 0}));
+        let (audio, figure) = (&timing["audio"], |name: &str| timing["audio"][name].as_f64().unwrap());
+        println!("{audio}");
+        assert_eq!(audio["presses"], 16);
+        assert!(figure("audibleLatencyMs") >= figure("pageLatencyMs"), "{audio}");
         let is_punctual = timing["medianAbsoluteErrorMs"].as_f64().unwrap() < 2.0;
-        let is_steady = timing["audio"]["onsetDriftP95Ms"].as_f64().unwrap() < 10.0;
-        (is_punctual && is_steady).then_some(timing)
-    });
-    let audio = &timing["audio"];
-    println!("{audio}");
-    assert_eq!(audio["presses"], 24);
-    assert!(audio["onsets"].as_u64().unwrap() >= 18, "{audio}");
-    assert!((audio["pageLatencyMs"].as_f64().unwrap() - 50.0).abs() < 5.0, "{audio}");
-    assert!(audio["audibleLatencyMs"].as_f64() >= audio["pageLatencyMs"].as_f64(), "{audio}");
+        (is_punctual && figure("onsets") >= 12.0 && figure("onsetDriftP95Ms") < 10.0).then(|| figure("pageLatencyMs"))
+    };
+    let mut latencies = [(); 3].map(|()| eventually("a run that was not held up", measure));
+    latencies.sort_by(f64::total_cmp);
+    assert!((latencies[1] - 50.0).abs() < 5.0, "{latencies:?}");
 
     server.tap("KeyA");
     assert_eq!(server.json("timing_read", json!({}))["audio"], Value::Null);

@@ -16,6 +16,7 @@ const SEARCH_HOLD_MS: u32 = 400;
 const SUSPECTS: usize = 4;
 /// A note has faded when this share of its level is left.
 const FADED: f32 = 0.1;
+const DAMPED_MS: f64 = 120.0;
 const LONGEST_RING_MS: f64 = 1500.0;
 /// A note is sustained when it is this many times louder than it would have been.
 const SUSTAINED: f32 = 2.5;
@@ -92,6 +93,11 @@ impl Reference {
         }
         prober.latencies_ms.clear();
         Ok(Err(Finding::Uncertain(Unclear::Inconstant)))
+    }
+
+    /// Whether a tail lasts into the next note, and is not damped as that begins.
+    pub fn rings_on(&self) -> bool {
+        self.ring_ms > DAMPED_MS
     }
 
     /// Plays the note from quiet, perhaps with another key held. `None` if it is no longer a clear note.

@@ -116,7 +116,8 @@ impl Survey {
                     let note = Pitch::from_midi(midi).map_or(Finding::Uncertain(Unclear::Range), Finding::Note);
                     let latency_ms = onset_ms - echo.press_ms;
                     let is_stray = is_quick && (latency_ms - instrument.prober.latency_ms()).abs() > LATENCY_SLACK_MS;
-                    let is_sure = !(is_quick && echo.over_tail) || before == Some(note);
+                    let is_sure =
+                        !(is_quick && echo.over_tail && instrument.reference.rings_on()) || before == Some(note);
                     if is_stray || (!is_sure && before.is_some()) || (midi < BASS && hold_ms < BASS_HOLD_MS) {
                         continue;
                     }

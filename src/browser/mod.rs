@@ -23,7 +23,7 @@ pub use keys::{Keys, Timing};
 use launch::{Link, Mode, Options};
 use parking_lot::Mutex;
 use serde_json::json;
-pub use tab::{Loaded, Step, Tab, logs, page};
+pub use tab::{Frame, Loaded, Step, Tab, World, logs, page};
 pub use targets::TabInfo;
 use targets::Targets;
 use tokio::{runtime::Handle, sync::Notify, time::timeout};

@@ -130,6 +130,8 @@ impl Tab {
         session.send("Page.addScriptToEvaluateOnNewDocument", watch);
         dialogs::watch(session);
         logs::record(session);
+        let audio = json!({"source": include_str!("../scripts/audio-hook.js"), "runImmediately": true});
+        session.send("Page.addScriptToEvaluateOnNewDocument", audio);
         // Hidden pages throttle their timers, and instruments drop notes on blur.
         session.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
@@ -141,7 +143,11 @@ impl Tab {
     pub(super) async fn leave(&self, root: &Session) {
         let leave =
             format!("() => {{ watch.leave(); globalThis.invoke?.('leave'); ({})('leave') }}", dialogs::TELL_PAGE);
-        self.in_every_frame::<()>(&leave, &[]).await;
+        let unhook = r#"() => globalThis[Symbol.for("browser-keyboard.audio")]?.leave()"#;
+        let frames = self.frames();
+        let calls =
+            frames.iter().flat_map(|it| [it.call::<()>(World::Ours, &leave, &[]), it.call(World::Page, unhook, &[])]);
+        futures::future::join_all(calls).await;
         let _ = root.run("Target.detachFromTarget", json!({"sessionId": self.session.id()})).await;
     }
 

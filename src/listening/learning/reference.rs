@@ -49,9 +49,16 @@ impl Reference {
     /// Tries strokes until one plays a note, and learns the page's latency from it.
     pub async fn search(prober: &mut Prober, strokes: &[Stroke], progress: impl Fn(usize)) -> Result<Search> {
         let (mut findings, mut cleared) = (vec![Finding::Silent; strokes.len()], 0);
+        let mut searched_ms = prober.ear.heard_until_ms();
         for (index, &stroke) in strokes.iter().enumerate() {
             let wait_ms = if index + 1 == strokes.len() { LONGEST_LATENCY_MS } else { 0.0 };
-            if prober.strike(Probe { wait_ms, ..Probe::of(stroke, HOLDS_MS[0]) }).await?.heard != Heard::Silent {
+            let Echo { heard, held_ms, .. } =
+                prober.strike(Probe { wait_ms, ..Probe::of(stroke, HOLDS_MS[0]) }).await?;
+            // A late sound can fall between two probes.
+            let gap_ms = std::mem::replace(&mut searched_ms, held_ms.end)..held_ms.start;
+            let gap = prober.sound(gap_ms.clone()).await?;
+            let is_louder = gap.level(gap_ms.start, gap_ms.end) > 2.0 * prober.level(held_ms).await?;
+            if heard != Heard::Silent || (is_louder && !gap.is_quiet(gap_ms.start, gap_ms.end)) {
                 for suspect in (cleared..=index).rev().take(SUSPECTS) {
                     findings[suspect] = match Reference::from(prober, strokes[suspect]).await? {
                         Ok((reference, state)) => return Ok(Search::Found(reference, state)),

@@ -59,6 +59,10 @@ impl Reference {
             let gap = prober.sound(gap_ms.clone()).await?;
             let is_louder = gap.level(gap_ms.start, gap_ms.end) > 2.0 * prober.level(held_ms).await?;
             if heard != Heard::Silent || (is_louder && !gap.is_quiet(gap_ms.start, gap_ms.end)) {
+                if index > 0 || !matches!(heard, Heard::Note { .. }) {
+                    // Quiet means nothing while the sound of an earlier key may be on its way.
+                    prober.sound(searched_ms..searched_ms + LONGEST_LATENCY_MS).await?;
+                }
                 for suspect in (cleared..=index).rev().take(SUSPECTS) {
                     findings[suspect] = match Reference::from(prober, strokes[suspect]).await? {
                         Ok((reference, state)) => return Ok(Search::Found(reference, state)),

@@ -8,7 +8,7 @@ pub mod browser;
 pub mod cdp;
 pub mod cli;
 pub mod gateway;
-mod listening;
+pub mod listening;
 mod mcp;
 pub mod ops;
 mod piano;

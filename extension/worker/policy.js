@@ -28,6 +28,8 @@ const ALLOWED = new Set(
   Object.entries(METHODS).flatMap(([domain, names]) => names.split(/\s+/).map((name) => `${domain}.${name}`)),
 );
 
+const OWN_CHILDREN = JSON.stringify(["iframe", "worker", "worklet"].map((type) => ({ type })));
+
 /** @type {Record<string, (params: Params) => boolean>} Allowed methods that can still be aimed outside. */
 const STAYS_INSIDE = {
   "Fetch.continueRequest": ({ url }) => url === undefined,
@@ -35,8 +37,8 @@ const STAYS_INSIDE = {
   // With a native code, a key fires the browser's own shortcuts.
   "Input.dispatchKeyEvent": ({ nativeVirtualKeyCode }) => nativeVirtualKeyCode === undefined,
   "Page.navigate": ({ url }) => isShareable(url),
-  // Workers can be shared with tabs that are not.
-  "Target.setAutoAttach": ({ flatten, filter }) => flatten === true && JSON.stringify(filter) === '[{"type":"iframe"}]',
+  // Shared and service workers belong to other tabs too.
+  "Target.setAutoAttach": ({ flatten, filter }) => flatten === true && JSON.stringify(filter) === OWN_CHILDREN,
 };
 
 /**

@@ -17,7 +17,7 @@ export class Tab {
   /** Stands for the tab's own session, which `chrome.debugger` gives no name. */
   sessionId = crypto.randomUUID();
   worlds = new Worlds();
-  /** @type {Set<string>} The sessions of its cross-site frames. */
+  /** @type {Set<string>} The sessions of its cross-site frames and workers. */
   #frames = new Set();
   #held;
   #dialogOpen = false;

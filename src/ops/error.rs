@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, io};
 
-use crate::{browser, cdp};
+use crate::{browser, cdp, listening::learning};
 
 /// The result of an operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -40,6 +40,8 @@ pub enum Error {
     Invalid(#[from] engine::Invalid),
     #[error(transparent)]
     Score(#[from] scores::Error),
+    #[error(transparent)]
+    Learning(#[from] learning::Error),
     #[error(transparent)]
     Io(#[from] io::Error),
 }

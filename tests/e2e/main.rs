@@ -22,3 +22,4 @@ mod protocol;
 mod refusals;
 mod support;
 mod ways_in;
+mod workers;

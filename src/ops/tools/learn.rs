@@ -45,7 +45,7 @@ impl Operation for Learn {
         call.check_not_stopped()?;
         let run = keys.start(rest)?;
         drop(turn);
-        let mut learnt = lesson.learn(ear, tab, run, &*call.progress).await.map_err(io::Error::other)?;
+        let mut learnt = lesson.learn(ear, tab, run, &*call.progress).await?;
 
         if let Some(file) = file {
             let layout = learnt.layout().map_err(|why| Error::field("name", why))?;

@@ -43,6 +43,12 @@ fn events_are_stamped_with_the_plan() {
 }
 
 #[test]
+fn every_kind_of_worker_runs() {
+    let (_user, server, site) = open_through_extension("");
+    crate::workers::expect_every_worker_to_run(&server, &site);
+}
+
+#[test]
 fn a_tab_that_is_taken_back_gets_its_key_up_and_nothing_more() {
     let (user, server, site) = open_through_extension(KEY_LOGGER);
     hold(&server, "KeyA");

@@ -25,8 +25,7 @@ fn serve(site: &Site, keys: &[(Stroke, u8)], instrument: &str) -> String {
     site.script("/tone.js", fs::read(in_repository("node_modules/tone/build/Tone.js")).expect("run npm ci"));
     let keys: Value = keys.iter().map(|(stroke, midi)| (stroke.to_string(), json!(midi))).collect();
     let script = format!(
-        "Tone.getContext().clockSource = 'timeout';
-        const [keys, instrument] = [{keys}, {instrument}];
+        "const [keys, instrument] = [{keys}, {instrument}];
         const play = (method) => ({{code, shiftKey}}) => {{
             const midi = keys[(shiftKey ? 'Shift+' : '') + code];
             if (midi && Tone.start() && instrument.loaded !== false) instrument[method](Tone.Midi(midi).toNote());

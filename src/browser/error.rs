@@ -78,7 +78,8 @@ pub enum Unfit {
     #[error("{0} would not take the focus; a modal may be in the way")]
     Unfocusable(String),
     #[error(
-        "that is no value for this {0} input; write as in 2024-12-31, 23:59, 2024-12-31T23:59, 2024-12, #ff8800, or a number within its range"
+        "that is no value for this {0} input; write as in 2024-12-31, 23:59, \
+         2024-12-31T23:59, 2024-12, #ff8800, or a number within its range"
     )]
     Format(String),
     #[error("the page changed the input: the field now holds {0}")]

@@ -23,7 +23,8 @@ pub enum Error {
     #[error("an internal error ended this call, and every key was released; please report it")]
     Panicked,
     #[error(
-        "{0} is refused, because the page shows a credential or has an element marked data-sen-secret; browser_snapshot leaves those out"
+        "{0} is refused, because the page shows a credential or has an element marked data-sen-secret; \
+         browser_snapshot leaves those out"
     )]
     Exposed(&'static str),
     #[error("eval is refused while an element is marked data-sen-secret; browser_extract reads the rest of the page")]

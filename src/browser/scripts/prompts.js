@@ -67,12 +67,16 @@
   }
 
   /** Waits until the browser would not have to ask for any of these. @param {string[]} names */
-  async function decided(...names) {
+  async function decide(names) {
     const query = (/** @type {any} */ name) => navigator.permissions.query({ name }).catch(() => undefined);
     const states = await Promise.all(names.map(query));
     const permissions = names.filter((_, at) => states[at]?.state === "prompt");
     if (permissions.length) await ask("permission", { permissions });
   }
+
+  /** Calls take turns, so that those that want the same permission get one dialog between them. */
+  let queue = Promise.resolve();
+  const decided = (/** @type {string[]} */ ...names) => (queue = queue.then(() => decide(names)));
 
   /** @param {any} wanted */
   const mediaOf = (wanted) => [...(wanted?.video ? ["camera"] : []), ...(wanted?.audio ? ["microphone"] : [])];
@@ -107,7 +111,7 @@
       if (!navigator.userActivation.isActive) return proceed();
       /** @type {any[]} */
       const known = await self[list]();
-      const devices = known.map((it, id) => ({ id: String(id), name: it.productName ?? JSON.stringify(it.getInfo?.()) }));
+      const devices = known.map((it, at) => ({ id: `${at}`, name: it.productName ?? JSON.stringify(it.getInfo?.()) }));
       const { accept, device } = await ask(kind, { devices });
       if (accept && device === undefined) return proceed();
       const chosen = accept ? [known[Number(device)]] : [];

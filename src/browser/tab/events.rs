@@ -239,7 +239,7 @@ impl Tab {
             // The frame has moved to another process.
             (frame.session, frame.contexts) = (session.clone(), [None, None]);
         }
-        frame.contexts[world as usize] = Some(context.ids);
+        frame.contexts[world as usize] = Some(context.ids.into());
         Some(())
     }
 

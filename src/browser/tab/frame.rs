@@ -22,7 +22,7 @@ pub enum World {
 }
 
 /// One world of one document.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Context {
     /// Unique only within a renderer process; events quote it.
@@ -30,7 +30,7 @@ pub(super) struct Context {
     pub unique_id: String,
     pub origin: String,
     #[serde(skip)]
-    pub notes: Arc<Mutex<Notes>>,
+    pub notes: Mutex<Notes>,
 }
 
 /// How far a frame has come with its latest navigation.
@@ -51,7 +51,7 @@ pub struct Frame {
     pub url: String,
     pub session: Session,
     /// Indexed by [`World`].
-    pub(super) contexts: [Option<Context>; 2],
+    pub(super) contexts: [Option<Arc<Context>>; 2],
     pub(super) progress: Progress,
     /// Counts the navigations that were asked for or begun.
     pub(super) departures: u64,

@@ -132,7 +132,8 @@ impl Tab {
         logs::record(session);
         // Hidden pages throttle their timers, and instruments drop notes on blur.
         session.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-        let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
+        let filter = [json!({"type": "iframe"})];
+        let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter});
         session.send("Target.setAutoAttach", frames);
         session.run("Runtime.runIfWaitingForDebugger", json!({}))
     }

@@ -102,3 +102,13 @@ fn during_a_run_the_page_can_be_read_but_not_acted_on() {
     assert_eq!(server.eval("document.activeElement === document.body"), true);
     assert_eq!((&server.status()["run"]["status"], &*site.log()), (&json!("running"), "+KeyA"));
 }
+
+#[test]
+fn the_user_s_browser_keeps_its_own_download_folder() {
+    let (site, users) = (Site::start(), UsersBrowser::start());
+    let server = Server::start(&["--attach", &users.http_url()]);
+    site.file("/notes.txt", "text/plain", "notes");
+    server.ok("browser_open", json!({"url": site.page("/", "<a href=/notes.txt download>Get</a>")}));
+    assert_contains(&server.click("a"), "\"notes.txt\" goes where the browser's own settings put it");
+    eventually("the file", || users.home.path("home/Downloads/notes.txt").exists().then_some(()));
+}

@@ -87,7 +87,8 @@ fn permissions_are_granted_and_denied() {
         "/",
         "<button onclick=\"ask().then(() => report('yes'), () => report('no'))\">Ask</button><script>
         const requests = {
-            camera: () => navigator.mediaDevices.getUserMedia({video: true}),
+            // Two calls get one dialog.
+            camera: () => Promise.all([1, 2].map(() => navigator.mediaDevices.getUserMedia({video: true}))),
             microphone: () => navigator.mediaDevices.getUserMedia({audio: true}),
             notifications: async () => { if (await Notification.requestPermission() !== 'granted') throw 0 },
             // With no time to look, the browser asks no location service.

@@ -60,8 +60,10 @@ commands.checkTyped = async (/** @type {number} */ handle, /** @type {string} */
   const plain = is(field, "input") || is(field, "textarea");
   const held = plain ? field.value : field.innerText;
   // Editors have their own ideas of spaces and blank lines.
-  const normal = (/** @type {string} */ it) =>
-    !plain ? squeeze(it.replace(/[\u200b\ufeff]/g, "")) : field.type === "color" ? it.toLowerCase() : it.replace(/\r\n?/g, "\n");
+  const normal = (/** @type {string} */ it) => {
+    if (!plain) return squeeze(it.replace(/[\u200b\ufeff]/g, ""));
+    return field.type === "color" ? it.toLowerCase() : it.replace(/\r\n?/g, "\n");
+  };
   if (normal(held) === normal(text)) return;
   const secret = isPassword(field) || isUnderMark(field) || (guarded && field.querySelector(`[${MARK}]`));
   refuse("mismatch", secret ? `${held.length} other characters` : JSON.stringify(held));

@@ -97,7 +97,8 @@ commands.confirm = (/** @type {number} */ handle) => {
   const element = elementOf(handle);
   const role = roleOf(element) ?? "clickable";
   if (isUnderMark(element)) refuse("marked");
-  if (!stillHolds(/** @type {Binding} */ (bindings.get(handle)), element, role, nameOf(element, role))) refuse("changed");
+  const binding = /** @type {Binding} */ (bindings.get(handle));
+  if (!stillHolds(binding, element, role, nameOf(element, role))) refuse("changed");
   return handleOf(element);
 };
 

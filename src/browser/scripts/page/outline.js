@@ -5,7 +5,11 @@
 
 const ANNOUNCED = new Set(["dialog", "alertdialog", "alert"]);
 
-/** Where a box lies against the viewport. What is off to one side counts as below. @param {DOMRect} box @returns {Place} */
+/**
+ * Where a box lies against the viewport. What is off to one side counts as below.
+ * @param {DOMRect} box
+ * @returns {Place}
+ */
 function placeOf({ top, bottom, left, right }) {
   if (bottom < 0) return "above";
   return top < innerHeight && left < innerWidth && right >= 0 ? "within" : "below";
@@ -153,11 +157,19 @@ class Outline {
     if (block || role) this.endLine();
     if (heading || tag === "li") this.prefix = "";
 
-    if (!entry) return;
+    if (entry) this.sayOnce(entry, lineCount, entryCount);
+  }
+
+  /**
+   * Keeps either a control's name or the lines of its content, which start at these counts.
+   * @param {{role: string, name: string, element: Element}} entry @param {number} lineCount @param {number} entryCount
+   */
+  sayOnce(entry, lineCount, entryCount) {
+    const { role, element } = entry;
     const inside = this.lines.slice(lineCount);
     const plain = this.entries.length === entryCount && !inside.some((line) => line.frame);
-    if (plain && (inside.length < 3 || role !== "clickable") && squeeze(inside.map((line) => line.text).join(" ")) === entry.name) this.lines.length = lineCount;
-    // Its content follows line by line, so its name would say it all twice.
+    const repeatsName = squeeze(inside.map((line) => line.text).join(" ")) === entry.name;
+    if (plain && repeatsName && (inside.length < 3 || role !== "clickable")) this.lines.length = lineCount;
     else if (role === "clickable" && inside.length) Object.assign(entry, { wraps: tagOf(element), text: "" });
   }
 

@@ -110,9 +110,9 @@ commands.corners = (/** @type {number} */ handle) => {
 
 /** @param {Element} element @param {boolean} sideways */
 function canScroll(element, sideways) {
-  const [size, room] = sideways ? [element.scrollWidth, element.clientWidth] : [element.scrollHeight, element.clientHeight];
+  const excess = sideways ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
   const overflow = getComputedStyle(element)[sideways ? "overflowX" : "overflowY"];
-  return size > room + 1 && (element === document.scrollingElement || overflow === "auto" || overflow === "scroll");
+  return excess > 1 && (element === document.scrollingElement || overflow === "auto" || overflow === "scroll");
 }
 
 /** Scrolls the pane around an element. With none: the page or, if that does not scroll, the pane in its middle. */

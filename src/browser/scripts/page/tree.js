@@ -72,7 +72,7 @@ function eachChild(node, visit) {
 }
 
 /** Their children are not drawn, whatever their style says. */
-const OPAQUE = new Set(["iframe", "frame", "select", "textarea", "video", "audio", "noscript", "title", "desc", "defs"]);
+const OPAQUE = new Set("iframe frame select textarea video audio noscript title desc defs".split(" "));
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {(child: Node) => void} visit */
 function eachDrawnChild(element, style, visit) {

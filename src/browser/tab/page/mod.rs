@@ -10,6 +10,7 @@ mod mouse;
 mod outline;
 mod screen;
 mod survey;
+mod travel;
 
 use std::{sync::Arc, time::Duration};
 
@@ -150,7 +151,11 @@ fn install(frame: &Frame) -> Result<()> {
     let mut notes = context.notes.lock();
     if !std::mem::replace(&mut notes.installed, true) {
         let settings = json!({"shapes": secrets::pattern(), "redacted": secrets::REDACTED});
-        let params = json!({"functionDeclaration": SCRIPTS, "uniqueContextId": context.unique_id, "arguments": [{"value": settings}]});
+        let params = json!({
+            "functionDeclaration": SCRIPTS,
+            "uniqueContextId": context.unique_id,
+            "arguments": [{"value": settings}],
+        });
         frame.session.send("Runtime.callFunctionOn", params);
     }
     Ok(())

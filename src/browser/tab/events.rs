@@ -23,6 +23,7 @@ struct FrameEvent {
     navigation_type: String,
     loader_id: String,
     backend_node_id: Option<i64>,
+    data: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -111,6 +112,7 @@ impl Tab {
             | "Page.frameStartedNavigating"
             | "Page.frameStoppedLoading"
             | "Page.navigatedWithinDocument" => self.on_frame_event(&session, event.method, event.params()?),
+            "Input.dragIntercepted" => self.state.lock().cargo = event.params::<FrameEvent>()?.data,
             "Page.windowOpen" => self.state.lock().windows.push(event.params::<FrameEvent>()?.url),
             "Page.fileChooserOpened" => {
                 self.state.lock().file_chooser = Some((session, event.params::<FrameEvent>()?.backend_node_id?));

@@ -67,6 +67,8 @@ struct State {
     windows: Vec<String>,
     /// The session and node of the input whose file chooser we kept from opening.
     file_chooser: Option<(Session, i64)>,
+    /// The data of the latest HTML drag, which the browser leaves to us to carry.
+    cargo: Option<Value>,
     /// Whether the main frame shows the browser's page for an address that it could not load.
     unreachable: bool,
     crashed: bool,

@@ -145,6 +145,15 @@ globalThis.navigation?.addEventListener("navigate", (event) => (downloadAsked ||
 });
 commands.leave = () => leaving.abort();
 
+/** @type {Event | undefined} */
+let dragStart;
+const noteDrag = (/** @type {Event} */ event) => (dragStart = event);
+commands.watchForDrag = () => {
+  dragStart = undefined;
+  addEventListener("dragstart", noteDrag, { capture: true, once: true, signal: leaving.signal });
+};
+commands.hasDragBegun = () => dragStart !== undefined && !dragStart.defaultPrevented;
+
 /** Lets the page's zero-delay timers run, and says whether a download was asked for since the last time. */
 commands.settle = async () => {
   await timers();

@@ -1,5 +1,6 @@
 //! A tab as the page tools see it: elements to find, read and act on, through the scripts in `scripts/page`.
 
+mod drag;
 mod effects;
 mod elements;
 mod eval;

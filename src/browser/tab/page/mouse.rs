@@ -7,12 +7,10 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use super::{Element, FRAME_PATIENCE, Frame, Outcome, Page};
-use crate::browser::{Error, Result};
-
-/// Pages start a drag only after a few moves, and browsers a drop only after two over its target.
-const DRAG_STEPS: u32 = 5;
-/// A move of this many pixels is no longer a click.
-const DRAG_THRESHOLD: f64 = 5.0;
+use crate::{
+    browser::{Error, Result},
+    cdp::Session,
+};
 
 /// A point of a viewport, in CSS pixels.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -48,30 +46,35 @@ pub enum Direction {
 }
 
 #[derive(Deserialize)]
-struct Aim {
-    point: Point,
-    what: String,
+pub(super) struct Aim {
+    pub point: Point,
+    pub what: String,
 }
 
-/// Keeps the system's file chooser from opening until it is dropped: no tool could close that.
-struct NoFileChooser<'a>(&'a Frame);
+/// Keeps something of the system's from opening until it is dropped, since no tool could work or close that.
+pub(super) struct Intercepting<'a>(&'a Session, &'static str);
 
-impl NoFileChooser<'_> {
-    fn during(frame: &Frame) -> NoFileChooser<'_> {
-        frame.session.send("Page.setInterceptFileChooserDialog", json!({"enabled": true}));
-        NoFileChooser(frame)
+impl<'a> Intercepting<'a> {
+    pub fn with(session: &'a Session, method: &'static str) -> Intercepting<'a> {
+        session.send(method, json!({"enabled": true}));
+        Intercepting(session, method)
     }
 }
 
-impl Drop for NoFileChooser<'_> {
+impl Drop for Intercepting<'_> {
     fn drop(&mut self) {
-        self.0.session.send("Page.setInterceptFileChooserDialog", json!({"enabled": false}));
+        self.0.send(self.1, json!({"enabled": false}));
     }
 }
 
 impl Page {
     /// Sends one mouse event at once. `held` is the button that it is about, and how many clicks in a row.
-    fn mouse(&self, kind: &str, at: Point, held: Option<(Button, u8)>) -> impl Future<Output = Result<()>> + use<> {
+    pub(super) fn mouse(
+        &self,
+        kind: &str,
+        at: Point,
+        held: Option<(Button, u8)>,
+    ) -> impl Future<Output = Result<()>> + use<> {
         let mut params = json!({"type": kind, "x": at.x, "y": at.y});
         if let Some((button, count)) = held {
             let buttons = if kind == "mouseReleased" { 0 } else { 1 << button as u8 };
@@ -81,7 +84,7 @@ impl Page {
         async { Ok(sent.await?) }
     }
 
-    async fn frame_at(&self, spot: &Spot) -> Result<Frame> {
+    pub(super) async fn frame_at(&self, spot: &Spot) -> Result<Frame> {
         match spot {
             Spot::Element(element) => Ok(element.frame.clone()),
             Spot::Point(_) => self.main().await,
@@ -102,7 +105,7 @@ impl Page {
         Ok(point)
     }
 
-    async fn aim_once(&self, spot: &Spot, purpose: &str) -> Result<Aim> {
+    pub(super) async fn aim_once(&self, spot: &Spot, purpose: &str) -> Result<Aim> {
         match spot {
             Spot::Point(point) => Ok(Aim { point: *point, what: format!("{}, {}", point.x, point.y) }),
             Spot::Element(Element { frame, handle }) => {
@@ -113,7 +116,7 @@ impl Page {
     }
 
     /// Brings a spot into view, and gives a point at which the mouse will reach it.
-    async fn aim(&self, spot: &Spot, purpose: &str) -> Result<Aim> {
+    pub(super) async fn aim(&self, spot: &Spot, purpose: &str) -> Result<Aim> {
         let Spot::Element(Element { frame, handle }) = spot else { return self.aim_once(spot, purpose).await };
         if self.tab.frames().iter().all(|frame| frame.session.id() == self.tab.session.id()) {
             return self.aim_once(spot, purpose).await;
@@ -134,7 +137,7 @@ impl Page {
     /// Moves the mouse to a spot and clicks `count` times.
     pub async fn click(&self, spot: &Spot, button: Button, count: u8) -> Result<Outcome> {
         let frame = self.frame_at(spot).await?;
-        let _no_chooser = NoFileChooser::during(&frame);
+        let _no_chooser = Intercepting::with(&frame.session, "Page.setInterceptFileChooserDialog");
         let Aim { point, what } = self.aim(spot, "click").await?;
         let click = async {
             let mut events = vec![self.mouse("mouseMoved", point, None)];
@@ -152,30 +155,6 @@ impl Page {
         let Aim { point, what } = self.aim(spot, "hover").await?;
         let hover = async { self.mouse("mouseMoved", point, None).await };
         self.act(&self.frame_at(spot).await?, format!("The mouse is over {what}."), hover).await
-    }
-
-    /// Presses at one spot, moves, and lets go at another.
-    pub async fn drag(&self, from: &Spot, to: &Spot) -> Result<Outcome> {
-        let target = self.aim_once(to, "drop").await?.what;
-        let Aim { point: start, what } = self.aim(from, "hover").await?;
-        let held = Some((Button::Left, 1));
-        let drag = async {
-            // The drag must be on before the target is scrolled to, and before the real mouse can come between.
-            let mut at = Point { x: start.x + DRAG_THRESHOLD, y: start.y + DRAG_THRESHOLD };
-            let lift = [("mouseMoved", start, None), ("mousePressed", start, held), ("mouseMoved", at, held)];
-            try_join_all(lift.map(|(kind, at, held)| self.mouse(kind, at, held))).await?;
-            let carried = async {
-                let end = self.aim_once(to, "drop").await?.point;
-                for left in (1..=DRAG_STEPS).rev().chain([1]).map(f64::from) {
-                    at = Point { x: at.x + (end.x - at.x) / left, y: at.y + (end.y - at.y) / left };
-                    self.mouse("mouseMoved", at, held).await?;
-                }
-                Ok(())
-            };
-            let carried: Result<()> = carried.await;
-            self.mouse("mouseReleased", at, held).await.and(carried)
-        };
-        self.act(&self.frame_at(from).await?, format!("Dragged {what} to {target}."), drag).await
     }
 
     /// Scrolls the pane around an element, or the page. With no direction it brings the element into view.

@@ -11,6 +11,7 @@ mod faults;
 mod files;
 mod http;
 mod keyboard;
+mod listening;
 mod music;
 mod pages;
 #[cfg(unix)]

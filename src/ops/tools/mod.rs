@@ -4,6 +4,7 @@ pub(super) mod budget;
 mod element;
 pub mod forms;
 pub mod keys;
+pub mod learn;
 pub mod logs;
 pub mod marks;
 pub mod mouse;

@@ -44,9 +44,8 @@ fn the_mouse_clicks_hovers_drags_and_scrolls() {
     assert_eq!(site.log(), "double menu over ticked");
     site.clear_log();
     server.ok("browser_drag", json!({"selector": "#card", "to": "#bin"}));
-    site.expect_line("card");
     server.ok("browser_drag", json!({"selector": "#slider", "toX": 900, "toY": 200}));
-    site.expect_line("100");
+    site.expect_log("card 100");
 
     server.ok("browser_scroll", json!({"selector": "#pane", "direction": "down", "pixels": 70}));
     server.ok("browser_scroll", json!({"pixels": 300}));

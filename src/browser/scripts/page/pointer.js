@@ -147,7 +147,13 @@ commands.leave = () => leaving.abort();
 
 /** @type {Event | undefined} */
 let dragStart;
-const noteDrag = (/** @type {Event} */ event) => (dragStart = event);
+let dragEnd = Promise.resolve();
+/** @param {Event} event */
+function noteDrag(event) {
+  dragStart = event;
+  dragEnd = new Promise((resolve) => event.target?.addEventListener("dragend", () => resolve(), { once: true }));
+}
+commands.awaitDragEnd = () => dragEnd;
 commands.watchForDrag = () => {
   dragStart = undefined;
   addEventListener("dragstart", noteDrag, { capture: true, once: true, signal: leaving.signal });

@@ -1,7 +1,10 @@
 //! Dragging, both for pages that follow the mouse and for those that use HTML drag and drop.
 
+use std::time::Duration;
+
 use futures::future::try_join_all;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use super::{
     Button, FRAME_PATIENCE, Frame, Outcome, Page, Point, Spot,
@@ -13,6 +16,7 @@ use crate::browser::Result;
 const STEPS: u32 = 5;
 /// A move of this many pixels is no longer a click.
 const THRESHOLD: f64 = 5.0;
+const END_PATIENCE: Duration = Duration::from_secs(1);
 const HELD: Option<(Button, u8)> = Some((Button::Left, 1));
 
 impl Page {
@@ -29,6 +33,10 @@ impl Page {
                 Some(cargo) => self.drag_event(if carried.is_ok() { "drop" } else { "dragCancel" }, at, cargo).await,
                 None => self.mouse("mouseReleased", at, HELD).await,
             };
+            if cargo.is_some() {
+                // The end reaches the page later, and would undo the next press. A source that is gone hears none.
+                let _ = timeout(END_PATIENCE, self.ask::<()>(&frame, "awaitDragEnd", json!([]))).await;
+            }
             carried.and(let_go)
         };
         self.act(&frame, format!("Dragged {what} to {target}."), drag).await

@@ -67,6 +67,8 @@ struct State {
     windows: Vec<String>,
     /// The session and node of the input whose file chooser we kept from opening.
     file_chooser: Option<(Session, i64)>,
+    /// The data of the latest HTML drag, which the browser leaves to us to carry.
+    cargo: Option<Value>,
     /// Whether the main frame shows the browser's page for an address that it could not load.
     unreachable: bool,
     crashed: bool,
@@ -134,6 +136,7 @@ impl Tab {
         session.send("Page.addScriptToEvaluateOnNewDocument", audio);
         // Hidden pages throttle their timers, and instruments drop notes on blur.
         session.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+        let filter = [json!({"type": "iframe"})];
         // Workers are paused at their start whatever the filter says, and only one that is attached can be resumed.
         let filter = ["iframe", "worker", "worklet"].map(|kind| json!({"type": kind}));
         let children = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter});

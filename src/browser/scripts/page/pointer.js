@@ -110,9 +110,9 @@ commands.corners = (/** @type {number} */ handle) => {
 
 /** @param {Element} element @param {boolean} sideways */
 function canScroll(element, sideways) {
-  const [size, room] = sideways ? [element.scrollWidth, element.clientWidth] : [element.scrollHeight, element.clientHeight];
+  const excess = sideways ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
   const overflow = getComputedStyle(element)[sideways ? "overflowX" : "overflowY"];
-  return size > room + 1 && (element === document.scrollingElement || overflow === "auto" || overflow === "scroll");
+  return excess > 1 && (element === document.scrollingElement || overflow === "auto" || overflow === "scroll");
 }
 
 /** Scrolls the pane around an element. With none: the page or, if that does not scroll, the pane in its middle. */
@@ -144,6 +144,21 @@ globalThis.navigation?.addEventListener("navigate", (event) => (downloadAsked ||
   signal: leaving.signal,
 });
 commands.leave = () => leaving.abort();
+
+/** @type {Event | undefined} */
+let dragStart;
+let dragEnd = Promise.resolve();
+/** @param {Event} event */
+function noteDrag(event) {
+  dragStart = event;
+  dragEnd = new Promise((resolve) => event.target?.addEventListener("dragend", () => resolve(), { once: true }));
+}
+commands.awaitDragEnd = () => dragEnd;
+commands.watchForDrag = () => {
+  dragStart = undefined;
+  addEventListener("dragstart", noteDrag, { capture: true, once: true, signal: leaving.signal });
+};
+commands.hasDragBegun = () => dragStart !== undefined && !dragStart.defaultPrevented;
 
 /** Lets the page's zero-delay timers run, and says whether a download was asked for since the last time. */
 commands.settle = async () => {

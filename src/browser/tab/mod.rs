@@ -136,7 +136,6 @@ impl Tab {
         session.send("Page.addScriptToEvaluateOnNewDocument", audio);
         // Hidden pages throttle their timers, and instruments drop notes on blur.
         session.send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-        let filter = [json!({"type": "iframe"})];
         // Workers are paused at their start whatever the filter says, and only one that is attached can be resumed.
         let filter = ["iframe", "worker", "worklet"].map(|kind| json!({"type": kind}));
         let children = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter});

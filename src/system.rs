@@ -34,10 +34,15 @@ pub fn is_root() -> bool {
     }
 }
 
-/// Starts `command` in a process group of its own, out of reach of signals sent to ours.
+/// Starts `command` in a session and process group of its own, out of reach of signals sent to ours. Linux shares the
+/// processor out by session, so this also keeps busy programs in the client's from crowding the browser.
+#[cfg_attr(unix, expect(unsafe_code, reason = "the standard library has no stable way to start a session"))]
 pub fn in_own_group(command: &mut Command) -> &mut Command {
     cfg_select! {
-        unix => std::os::unix::process::CommandExt::process_group(command, 0),
+        // SAFETY: `setsid` is one system call, which is safe between fork and exec.
+        unix => unsafe {
+            std::os::unix::process::CommandExt::pre_exec(command, || Ok(rustix::process::setsid().map(drop)?))
+        },
         _ => {
             const NEW_PROCESS_GROUP_AND_NO_WINDOW: u32 = 0x0800_0200;
             std::os::windows::process::CommandExt::creation_flags(command, NEW_PROCESS_GROUP_AND_NO_WINDOW)

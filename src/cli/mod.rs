@@ -68,7 +68,7 @@ fn command() -> Command {
 /// Runs the program.
 pub fn main() -> ExitCode {
     let matches = command().get_matches();
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let outcome = runtime.map_err(Failure::from).and_then(|runtime| {
         let outcome = runtime.block_on(run(&matches));
         // A read of standard input cannot be cancelled, and is not worth waiting for.

@@ -45,7 +45,7 @@ impl Serve {
         });
         let bridging = OptionFuture::from(bridge.map(|bridge| tokio::spawn(bridge.run())));
         let server = Server { gateway: gateway.clone(), tools: self.tools };
-        // As a task it runs on the runtime's worker beside the calls that it starts, which saves each a thread hop.
+        // As a task of its own, a panic in it still lets the browser be closed.
         let serving = tokio::spawn(async move {
             match self.http {
                 Some(port) => mcp::http::serve(server, port, !self.no_auth).await,

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use crate::cdp::{self, Session};
 
 /// Long enough for a whole chord to reach the page, which spends what is left of it waiting.
-const LEAD: Duration = Duration::from_micros(1500);
+const LEAD: Duration = Duration::from_micros(2500);
 /// An extension hands keys to the browser one call at a time.
 const EXTENSION_LEAD: Duration = Duration::from_micros(4000);
 /// Round trips, of which the quickest is believed.

@@ -17,6 +17,8 @@ const ALWAYS: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-hang-monitor",
+    // A screenshot does not wait for a frame that is already on its way.
+    "--enable-features=CDPScreenshotNewSurface",
     // A page that is left is gone, and cannot come back with a key down.
     "--disable-back-forward-cache",
     // Nothing asks a question at start-up, or calls home.

@@ -98,6 +98,8 @@ impl Page {
 
     /// The page as printed, a PDF in base64. The caller must check [`Page::exposure`].
     pub async fn pdf(&self) -> Result<String> {
-        Ok(self.call::<File>(&self.main().await?, "Page.printToPDF", json!({"printBackground": true})).await?.data)
+        // The time to tag a PDF grows much faster than its length.
+        let params = json!({"printBackground": true, "generateTaggedPDF": false});
+        Ok(self.call::<File>(&self.main().await?, "Page.printToPDF", params).await?.data)
     }
 }

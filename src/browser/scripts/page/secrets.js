@@ -47,9 +47,9 @@ function masksOf(owner) {
   let found = masks.get(owner);
   if (found) return found;
   masks.set(owner, (found = new Map()));
-  const whole = owner.documentElement?.textContent ?? "";
+  const whole = wholeText(owner);
   const isClean = (/** @type {string} */ text) => text.search(SHAPES) < 0;
-  if (allRoots(owner).length === 1 && isClean(whole) && isClean(whole.replace(/\s+/g, ""))) return found;
+  if (isClean(whole) && isClean(whole.replace(/\s+/g, ""))) return found;
 
   /** @type {Text[]} */
   const nodes = [];

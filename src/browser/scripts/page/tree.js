@@ -1,6 +1,6 @@
 // The page as it is drawn: one tree, through shadow roots and slots.
 /* exported listened, frameIds, ownerOf, is, isElement, isText, eachChild, eachDrawnChild, ancestry, allRoots,
-   shadowOf, boxesOf, isRendered, isVisible, isInline, squeeze */
+   wholeText, shadowOf, boxesOf, isRendered, isVisible, isInline, squeeze */
 
 // No script can find these things out, so the server tells us.
 /** @type {WeakMap<Node, ShadowRoot>} */
@@ -37,24 +37,29 @@ function is(node, tag) {
 }
 
 /**
- * A form's fields hide its properties of the same name, which could send a walk round in circles.
+ * A form's fields hide its properties of the same name, which could send a walk round in circles. One getter is also
+ * quicker than a look-up on every kind of node.
  * @template {keyof Node} Name
- * @param {Node} node
  * @param {Name} name
- * @returns {Node[Name]}
  */
-function builtIn(node, name) {
-  return node instanceof HTMLFormElement ? Reflect.get(Node.prototype, name, node) : node[name];
+function builtIn(name) {
+  return /** @type {(this: Node) => Node[Name]} */ (Object.getOwnPropertyDescriptor(Node.prototype, name)?.get);
 }
+
+const nodeType = builtIn("nodeType");
+const parentNode = builtIn("parentNode");
+const firstChild = builtIn("firstChild");
+const nextSibling = builtIn("nextSibling");
+const textContent = builtIn("textContent");
 
 /** @param {Node} node @returns {node is HTMLElement} */
 function isElement(node) {
-  return builtIn(node, "nodeType") === 1;
+  return nodeType.call(node) === 1;
 }
 
 /** @param {Node} node @returns {node is Text} */
 function isText(node) {
-  return node.nodeType === 3;
+  return nodeType.call(node) === 3;
 }
 
 /** @param {Node} node */
@@ -66,9 +71,7 @@ function shadowOf(node) {
 function eachChild(node, visit) {
   const assigned = is(node, "slot") && node.assignedNodes?.();
   if (assigned && assigned.length) return assigned.forEach((child) => visit(child));
-  for (let child = builtIn(shadowOf(node) ?? node, "firstChild"); child; child = builtIn(child, "nextSibling")) {
-    visit(child);
-  }
+  for (let child = firstChild.call(shadowOf(node) ?? node); child; child = nextSibling.call(child)) visit(child);
 }
 
 /** Their children are not drawn, whatever their style says. */
@@ -86,7 +89,7 @@ function eachDrawnChild(element, style, visit) {
 
 /** @param {Element} element @returns {Element | undefined} */
 function parentOf(element) {
-  const parent = builtIn(element, "parentNode");
+  const parent = parentNode.call(element);
   const slots = parent && closedRoots.get(parent)?.querySelectorAll("slot");
   const slot = slots ? [...slots].find((it) => it.assignedNodes().includes(element)) : element.assignedSlot;
   return slot ?? (parent && isElement(parent) ? parent : /** @type {ShadowRoot | null} */ (parent)?.host);
@@ -111,6 +114,21 @@ function allRoots(top = document) {
     }
   }
   return roots;
+}
+
+/** All of a document's text in the order of that tree, which is walked only down to hosts and slots. @param {Document} owner */
+function wholeText(owner) {
+  const shadows = /** @type {ShadowRoot[]} */ (allRoots(owner).slice(1));
+  const joints = shadows.flatMap((root) => [root.host, ...root.querySelectorAll("slot")]);
+  const walked = new Set([owner, ...joints.flatMap(ancestry)]);
+  let text = "";
+  /** @param {Node} node */
+  const add = (node) => {
+    if (walked.has(/** @type {HTMLElement} */ (node))) eachChild(node, add);
+    else if (isElement(node) || isText(node)) text += textContent.call(node);
+  };
+  add(owner);
+  return text;
 }
 
 /** @param {Element} element */

@@ -47,6 +47,21 @@ fn events_are_stamped_with_the_plan_and_never_come_before_it() {
 }
 
 #[test]
+fn wss_works_with_a_certificate_that_the_system_trusts_and_no_other() {
+    let (site, users, home) = (Site::start(), UsersBrowser::start(), Home::new());
+    let (relay, certificate) = Relay::encrypting(&users.debugger);
+    let distrusting = Server::start(&["--attach", &relay.url]);
+    assert_contains(&distrusting.refused("browser_open", json!({})), "cannot attach to wss://localhost");
+
+    let roots = home.write("home/roots.pem", certificate);
+    let server =
+        Server::from_command(&home, home.command(&["serve", "--attach", &relay.url]).env("SSL_CERT_FILE", roots));
+    server.ok("browser_open", json!({"url": site.page("/", KEY_LOGGER)}));
+    server.tap("KeyA");
+    assert_eq!(site.log(), "+KeyA -KeyA");
+}
+
+#[test]
 fn only_the_flag_attaches_and_a_dead_address_is_named() {
     let (home, address) = (Home::new(), format!("http://127.0.0.1:{}", free_port()));
     let server = Server::from_command(&home, home.command(&["serve"]).env("QUARK_CDP", &address));

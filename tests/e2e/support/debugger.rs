@@ -113,13 +113,38 @@ impl Drop for UsersBrowser {
     }
 }
 
-/// Stands between one client and a browser, and answers with an error each call that mentions a word.
+/// Stands between a client and a browser.
 pub struct Relay {
     pub url: String,
     _runtime: Runtime,
 }
 
 impl Relay {
+    /// Adds TLS, and returns its own certificate too.
+    pub fn encrypting(browser: &Debugger) -> (Relay, String) {
+        let identity = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
+        let key = identity.signing_key.serialize_der().try_into().unwrap();
+        let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(vec![identity.cert.der().clone()], key);
+        let (acceptor, runtime, port) =
+            (tokio_rustls::TlsAcceptor::from(std::sync::Arc::new(config.unwrap())), runtime(), browser.port);
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let outside = format!("wss://localhost:{}", listener.local_addr().unwrap().port());
+        runtime.spawn(async move {
+            while let Ok((client, _)) = listener.accept().await {
+                let Ok(mut client) = acceptor.accept(client).await else { continue };
+                let mut browser = tokio::net::TcpStream::connect(("127.0.0.1", port)).await.unwrap();
+                tokio::spawn(async move { tokio::io::copy_bidirectional(&mut client, &mut browser).await });
+            }
+        });
+        let url = browser.url.replace(&format!("ws://127.0.0.1:{port}"), &outside);
+        (Relay { url, _runtime: runtime }, identity.cert.pem())
+    }
+
+    /// Answers with an error each call that mentions a word.
     pub fn refusing(browser_url: &str, word: &'static str) -> Relay {
         let (runtime, browser_url) = (runtime(), browser_url.to_owned());
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Key, Stroke};
+use crate::Stroke;
 
 /// The keyboard and the latest run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,13 +15,6 @@ pub struct Status {
     /// Keys whose release could not be delivered, even at a second try.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unreleased_keys: Vec<Stroke>,
-}
-
-impl Status {
-    /// Whether the release of this key could not be delivered.
-    pub fn is_unreleased(&self, key: Key) -> bool {
-        self.unreleased_keys.contains(&key.into())
-    }
 }
 
 /// Where a run is in its life.

@@ -178,7 +178,7 @@ fn speed_changes_the_pace_from_here_on() {
 #[test]
 fn the_lead_takes_at_most_a_quarter_of_the_gap() {
     let mut rig = Rig::playing("10+KeyA 110-KeyA 114+KeyB 200-KeyB");
-    rig.player.set_lead(ms(2));
+    rig.player.change_receiver(ms(2));
     assert_eq!(rig.until(300).log(), "8+a 108-a 113+b 198-b");
 }
 
@@ -267,7 +267,7 @@ proptest! {
                 let rig = play(first..first + count);
                 let status = rig.player.status(rig.now);
                 prop_assert!(status.held_keys.is_empty());
-                prop_assert!(rig.down_at_page().iter().all(|&key| count > 1 && status.is_unreleased(key)), "{}", rig.log());
+                prop_assert!(rig.down_at_page().iter().all(|&key| count > 1 && status.unreleased_keys.contains(&key.into())), "{}", rig.log());
             }
         }
     }

@@ -7,12 +7,16 @@ use std::{
     env, fs,
     io::{self, Write},
     path::PathBuf,
-    process::{Child, Command, Stdio},
+    process::{ChildStdin, Command, Stdio},
+    thread,
     time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
-use tokio::time::{sleep, timeout};
+use tokio::{
+    sync::oneshot,
+    time::{sleep, timeout},
+};
 
 use super::{keys::Journal, launch::Scratch};
 use crate::system;
@@ -39,7 +43,8 @@ pub(super) enum Duty {
 
 /// Our end of the watcher.
 pub(super) struct Watcher {
-    process: Child,
+    duties: ChildStdin,
+    ended: oneshot::Receiver<()>,
     scratch: Scratch,
 }
 
@@ -48,7 +53,10 @@ impl Watcher {
     pub fn spawn(scratch: Scratch) -> io::Result<Watcher> {
         let mut command = Command::new(own_executable()?);
         command.arg(COMMAND).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut watcher = Watcher { process: system::in_own_group(&mut command).spawn()?, scratch };
+        let mut process = system::in_own_group(&mut command).spawn()?;
+        let (duties, (end, ended)) = (process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?, oneshot::channel());
+        thread::Builder::new().name("watcher-reaper".into()).spawn(move || process.wait().map(|_| end.send(())))?;
+        let mut watcher = Watcher { duties, ended, scratch };
         watcher.assign(&Duty::Remove(watcher.scratch.path().into()))?;
         Ok(watcher)
     }
@@ -58,13 +66,13 @@ impl Watcher {
     }
 
     pub fn assign(&mut self, duty: &Duty) -> io::Result<()> {
-        self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(&serde_json::to_vec(duty)?)
+        self.duties.write_all(&serde_json::to_vec(duty)?)
     }
 
     /// Has the duties done now, and waits for that.
-    pub async fn finish(mut self) {
-        // Waiting closes the pipe first.
-        let _ = tokio::task::spawn_blocking(move || self.process.wait()).await;
+    pub async fn finish(self) {
+        drop(self.duties);
+        let _ = self.ended.await;
     }
 }
 

@@ -82,8 +82,12 @@ pub async fn serve() -> io::Result<()> {
     let background = Arc::new(Background { host: Host::new(options)?, demand, stop });
 
     let accepting = async {
-        while let Ok(stream) = listener.accept().await {
-            tokio::spawn(background.clone().answer(Line::new(stream)));
+        loop {
+            match listener.accept().await {
+                Ok(stream) => _ = tokio::spawn(background.clone().answer(Line::new(stream))),
+                // Running out of descriptors passes, and is no reason to close the browser.
+                Err(_) => sleep(RETRY).await,
+            }
         }
     };
     let never_joined = async {

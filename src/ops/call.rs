@@ -60,7 +60,11 @@ impl Call {
     pub async fn take_keyboard(&self) -> Result<Arc<Tab>> {
         let tab = self.tab().await?;
         self.host.keys().aim(&tab).await?;
-        self.host.player.store(self.caller.process, Ordering::Relaxed);
+        let mut players = self.host.players.lock();
+        if self.host.keys().engine().inspect(Player::check_idle).is_ok() {
+            players.clear();
+        }
+        players.insert(self.caller.process);
         self.check_not_stopped().map(|()| tab)
     }
 

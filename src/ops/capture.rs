@@ -85,12 +85,17 @@ pub async fn take(call: &Call) -> Result<String> {
         ("screenshot.png", Image(picture).to_png()?),
         ("console-log.txt", call.redact(console).await?.into_bytes()),
     ];
-    let (names, latest) = (files.each_ref().map(|(name, _)| *name), written.latest);
-    let (number, folder) = off_the_runtime(move || store_files(latest, &files)).await??;
+    let names = files.each_ref().map(|(name, _)| *name);
+    // The record is made with the files, since the call may be cancelled while they are written.
+    let store = move || {
+        let (number, folder) = store_files(written.latest, &files)?;
+        written.latest = number;
+        written.folders.retain(|(_, folder)| folder.exists());
+        written.folders.push((document, folder.clone()));
+        io::Result::Ok((number, folder))
+    };
+    let (number, folder) = off_the_runtime(store).await??;
     let paths = names.map(|name| folder.join(name).display().to_string()).join("\n");
-    written.latest = number;
-    written.folders.retain(|(_, folder)| folder.exists());
-    written.folders.push((document, folder));
     let [title, headings] = [title, headings.join(" | ")].map(|text| secrets::clip(&text, LONGEST_FACT));
     Ok(format!("Capture {number}\n{facts}\nTitle: {title}\nHeadings: {headings}\n{paths}"))
 }

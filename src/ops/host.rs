@@ -1,18 +1,20 @@
 //! The browser and the keyboard that a process owns.
 
 use std::{
+    collections::HashSet,
     io,
     sync::{
         Arc,
-        atomic::{AtomicU32, AtomicU64, Ordering},
+        atomic::{AtomicU64, Ordering},
     },
     time::Duration,
 };
 
+use engine::Player;
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
+use tokio::sync::{Notify, OnceCell};
 
-use super::Result;
+use super::{Error, Result};
 use crate::{
     browser::{
         Browser, Keys,
@@ -34,12 +36,14 @@ pub struct Host {
     browser: Mutex<Option<Arc<Browser>>>,
     /// Held while the browser starts, restarts or closes.
     changing: tokio::sync::Mutex<()>,
+    /// Rung to call off a start that is under way.
+    closing: Notify,
     /// Held by whatever is acting on the page, so that no run starts in the middle of it.
     pub(super) turn: tokio::sync::Mutex<()>,
     /// Counts stops, so that one also reaches a call that has yet to press anything.
     pub(super) stops: AtomicU64,
-    /// The process that last pressed keys.
-    pub(super) player: AtomicU32,
+    /// The processes that have pressed keys since the keyboard was last idle.
+    pub(super) players: Mutex<HashSet<u32>>,
     /// The listening to the latest run, if there was any.
     pub(super) take: Mutex<Option<Take>>,
     piano: OnceCell<String>,
@@ -55,9 +59,10 @@ impl Host {
             options: options.into(),
             browser: Mutex::default(),
             changing: Default::default(),
+            closing: Notify::new(),
             turn: Default::default(),
             stops: 0.into(),
-            player: 0.into(),
+            players: Mutex::default(),
             take: Mutex::default(),
             piano: OnceCell::new(),
         }))
@@ -84,7 +89,7 @@ impl Host {
         if let Some(browser) = self.browser() {
             return Ok(browser);
         }
-        let browser = Browser::start(&self.options(), self.keys.clone()).await?;
+        let browser = self.unless_closed(Browser::start(&self.options(), self.keys.clone())).await?;
         *self.browser.lock() = Some(browser.clone());
         Ok(browser)
     }
@@ -99,15 +104,24 @@ impl Host {
             drop(changing);
             return self.start().await.map(drop);
         };
-        let new = old.restart(&options).await?;
+        let new = self.unless_closed(old.restart(&options)).await?;
         *self.browser.lock() = Some(new);
         Ok(())
+    }
+
+    /// A start can wait a minute for the user's consent, and closing must not wait with it.
+    async fn unless_closed<T>(&self, start: impl Future<Output = crate::browser::Result<T>>) -> Result<T> {
+        tokio::select! {
+            started = start => Ok(started?),
+            () = self.closing.notified() => Err(Error::NoBrowser),
+        }
     }
 
     /// Releases every key and closes the browser, or detaches from it.
     pub async fn close(&self) {
         self.stop().await;
         let _ = tokio::time::timeout(TAKE_PATIENCE, self.end_take()).await;
+        self.closing.notify_waiters();
         let _changing = self.changing.lock().await;
         let browser = self.browser.lock().take();
         if let Some(browser) = browser {
@@ -131,7 +145,7 @@ impl Host {
 
     /// Stops the keyboard if this process, which has left, was the one playing it.
     pub async fn forget(&self, process: u32) {
-        if self.player.load(Ordering::Relaxed) == process {
+        if self.players.lock().remove(&process) && self.keys.engine().inspect(Player::check_idle).is_err() {
             self.stop().await;
         }
     }

@@ -90,6 +90,21 @@ fn a_dialog_ends_the_run_and_the_key_is_released_once_it_closes() {
 }
 
 #[test]
+fn a_dialog_left_open_in_another_tab_still_ends_with_its_key_up() {
+    let (server, site) = open(&on_key_a("alert('wait')"));
+    start_long_run(&server);
+    expect_failure(&server, "a dialog opened");
+    let other = site.cross_site_url("/other");
+    site.page("/other", "<script>logKeys('other')</script>");
+    server.ok("browser_open", json!({"url": other}));
+    server.tap("KeyZ");
+    // Switching tabs may have dismissed it already.
+    server.call("browser_click", json!({"selector": "dialog::accept", "target_id": "0"}));
+    site.expect_line("-KeyA");
+    assert!(!site.log().contains("other-KeyA"), "{}", site.log());
+}
+
+#[test]
 fn when_focus_moves_to_another_frame_the_old_one_gets_its_key_up() {
     let (server, site) = (Server::start(&[]), Site::start());
     site.page(

@@ -38,6 +38,19 @@ fn every_way_of_ending_leaves_nothing() {
 }
 
 #[test]
+fn a_browser_that_never_answers_does_not_hold_up_the_exit() {
+    let home = Home::new();
+    let mut server = Server::start_in(&home, &["--browser", &executable(&home, "work/mute", "sleep 600; true")]);
+    let opening = server.begin("browser_open", json!({}));
+    eventually("the launch", || (!home.litter().is_empty()).then_some(()));
+    server.ok("browser_close", json!({}));
+    assert_contains(&server.finish(opening).text, "no browser is open");
+    server.end_input();
+    server.expect_exit();
+    home.expect_nothing_left();
+}
+
+#[test]
 fn a_dead_browser_is_reported_and_replaced() {
     let (server, site) = open(KEY_LOGGER);
     server.ok("chord", json!({"keys": ["KeyA"], "durationMs": 30000}));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Hold, Player, Purpose, Run};
-use crate::{Invalid, Key, Problem, RunState, Stroke, Timeline, limits, timeline::check_range};
+use crate::{Invalid, Key, KeyEvent, Problem, RunState, Stroke, Timeline, limits, timeline::check_range};
 
 /// Time for the thread to wake, so that a run's first instant is as punctual as the rest.
 const COUNT_IN: Duration = Duration::from_millis(5);
@@ -135,9 +135,9 @@ impl Player {
         }
     }
 
-    /// Whether [`Player::release_again`] would send anything.
-    pub fn has_released_since(&self, since: Duration) -> bool {
-        self.ledger.releases_since(since).next().is_some()
+    /// What [`Player::release_again`] would send.
+    pub fn releases_since(&self, since: Duration) -> Vec<KeyEvent> {
+        self.ledger.releases_since(since).collect()
     }
 
     /// Sends again every release since `since`, for a page that dropped them or got them in the wrong frame.

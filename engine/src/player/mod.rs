@@ -92,9 +92,11 @@ impl Default for Player {
 }
 
 impl Player {
-    /// Has a run's instants written up to this much early, for a receiver that holds each until it is due.
-    pub fn set_lead(&mut self, lead: Duration) {
+    /// Forgets what the last receiver never got. The next holds each instant until it is due, so runs are written up
+    /// to `lead` early.
+    pub fn change_receiver(&mut self, lead: Duration) {
         self.lead = lead;
+        self.unreleased.clear();
     }
 
     /// Advances to `now`. On [`Step::Write`], `batch` holds the events.

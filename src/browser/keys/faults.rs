@@ -7,11 +7,12 @@ use std::{
     time::Duration,
 };
 
-use super::Keys;
+use super::{Keys, Target};
 use crate::browser::{
     Tab,
     tab::{Frame, World},
 };
+use crate::cdp;
 
 /// We hear of a dialog or a change of focus a little after it happens. Releases sent within this time may be lost.
 const HEARSAY: Duration = Duration::from_millis(100);
@@ -73,13 +74,23 @@ impl Keys {
         if let Some(since) = since {
             self.engine.command(|player, _| player.release_again(since));
         }
+        for release in self.owed.lock().remove(tab.id()).unwrap_or_default() {
+            drop(cdp::keys::dispatch(tab.session(), release));
+        }
+    }
+
+    /// Keeps the key-ups that a dialog dropped in a tab which keys no longer go to.
+    pub(super) fn remember_debt(&self, Target { tab_id, dropped_since, .. }: Target) {
+        let releases = dropped_since.map(|since| self.engine.inspect(|player| player.releases_since(since)));
+        self.owed.lock().extend(releases.map(|releases| (tab_id, releases)));
     }
 
     /// Keys follow the focus, so the frame that lost it borrows it back for long enough to get its key-ups.
     pub(in crate::browser) fn on_focus_left(self: &Arc<Self>, tab: &Arc<Tab>, frame: Frame) {
         let sink = self.target.lock().as_ref().filter(|it| it.tab_id == tab.id()).map(|it| it.sink.clone());
         let since = self.engine.now().saturating_sub(HEARSAY);
-        let endangered = self.engine.inspect(|player| player.check_idle().is_err() || player.has_released_since(since));
+        let endangered =
+            self.engine.inspect(|player| player.check_idle().is_err() || !player.releases_since(since).is_empty());
         let Some(sink) = sink.filter(|_| endangered) else { return };
         let Ok(refocusing) = self.refocusing.clone().try_lock_owned() else { return };
         sink.muted.store(true, Ordering::Relaxed);

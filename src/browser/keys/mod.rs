@@ -7,6 +7,7 @@ mod journal;
 mod sink;
 
 use std::{
+    collections::HashMap,
     io,
     sync::{
         Arc,
@@ -18,7 +19,7 @@ use std::{
 use capture::Capture;
 pub use capture::Timing;
 use clock::Stamping;
-use engine::{Engine, Player};
+use engine::{Engine, KeyEvent, Player};
 pub(super) use journal::Journal;
 use parking_lot::Mutex;
 use sink::TabSink;
@@ -44,6 +45,8 @@ pub struct Keys {
     /// Rung when a run ends, or a key is answered outside a run.
     at_rest: Arc<Notify>,
     target: Mutex<Option<Target>>,
+    /// By tab, the key-ups to send once its dialog closes.
+    owed: Mutex<HashMap<String, Vec<KeyEvent>>>,
     /// Measured when first needed. `None` if the browser could not be.
     stamping: Mutex<Arc<OnceCell<Option<Stamping>>>>,
     /// The serial after the latest one written.
@@ -62,6 +65,7 @@ impl Keys {
             engine: Engine::spawn(system::favour_latency, move || rung.notify_waiters())?,
             at_rest,
             target: Mutex::default(),
+            owed: Mutex::default(),
             stamping: Mutex::default(),
             next_serial: Arc::default(),
             capture: Mutex::default(),
@@ -87,8 +91,9 @@ impl Keys {
         self.until(Player::is_flushed).await;
         let sink = Arc::new(TabSink::new(tab, stamping.map(|it| it.epoch), self.next_serial.clone()));
         self.engine.aim(Some(sink.clone()));
-        self.engine.command(|player, _| player.set_lead(stamping.map_or(Duration::ZERO, |it| it.lead)));
-        *self.target.lock() = Some(Target { tab_id: tab.id().into(), sink, dropped_since: None });
+        self.engine.command(|player, _| player.change_receiver(stamping.map_or(Duration::ZERO, |it| it.lead)));
+        let previous = self.target.lock().replace(Target { tab_id: tab.id().into(), sink, dropped_since: None });
+        previous.into_iter().for_each(|previous| self.remember_debt(previous));
         Ok(())
     }
 

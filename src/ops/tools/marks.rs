@@ -36,7 +36,7 @@ impl Operation for SetAttr {
             Name::Secret => {
                 let marked = page.mark(&self.selector, &self.value).await;
                 // A frame that did not answer fails the call, but the others have their marks.
-                if matches!(marked, Ok(_) | Err(Error::Timeout(_))) {
+                if !matches!(marked, Err(Error::NoMatch(_) | Error::Unfit(_))) {
                     capture::forget(&page).await?;
                 }
                 Ok(Reply::text(format!("Marked {} element(s).", marked?)))

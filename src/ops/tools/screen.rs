@@ -5,13 +5,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::element::Named;
+use super::{element::Named, off_the_runtime};
 use crate::{
     browser::{
         self,
         page::{Area, Page, Screen},
     },
-    ops::{Access, Call, Error, Image, Operation, Reply, Result, Set},
+    ops::{Access, Call, Error, Image, Operation, Reply, Result, Set, files::Output},
 };
 
 const LONGEST_SIDE: u32 = 8192;
@@ -26,6 +26,12 @@ async fn unless_exposed(
     check().await?;
     let picture = picture.await?;
     check().await.map(|()| picture)
+}
+
+/// Writes a file that the browser gave in base64, and replies with its path.
+async fn save(output: Output, base64: String) -> Result<Reply> {
+    let write = move || output.write(&BASE64_STANDARD.decode(base64).map_err(std::io::Error::other)?);
+    Ok(Reply::text(off_the_runtime(write).await??.to_string_lossy()))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,10 +61,10 @@ impl Operation for Screenshot {
             (None, true) => Area::WholePage,
             (None, false) => Area::View,
         };
-        let image = Image(unless_exposed(&page, "a screenshot", page.screenshot(&area)).await?);
+        let picture = unless_exposed(&page, "a screenshot", page.screenshot(&area)).await?;
         match output {
-            Some(output) => Ok(Reply::text(output.write(&image.to_png()?)?.to_string_lossy())),
-            None => Ok(Reply { text: String::new(), image: Some(image) }),
+            Some(output) => save(output, picture).await,
+            None => Ok(Reply { text: String::new(), image: Some(Image(picture)) }),
         }
     }
 }
@@ -77,8 +83,7 @@ impl Operation for Pdf {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (output, page) = (call.caller.files.output("path", &self.path)?, call.page().await?);
-        let pdf = BASE64_STANDARD.decode(unless_exposed(&page, "a PDF", page.pdf()).await?);
-        Ok(Reply::text(output.write(&pdf.map_err(std::io::Error::other)?)?.to_string_lossy()))
+        save(output, unless_exposed(&page, "a PDF", page.pdf()).await?).await
     }
 }
 

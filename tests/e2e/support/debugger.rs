@@ -121,6 +121,7 @@ pub struct Relay {
 
 impl Relay {
     /// Adds TLS, and returns its own certificate too.
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, which a test on loopback can do without")]
     pub fn encrypting(browser: &Debugger) -> (Relay, String) {
         let identity = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
         let key = identity.signing_key.serialize_der().try_into().unwrap();

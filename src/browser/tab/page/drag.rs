@@ -10,7 +10,7 @@ use super::{
     Button, FRAME_PATIENCE, Frame, Outcome, Page, Point, Spot,
     mouse::{Aim, Intercepting},
 };
-use crate::browser::Result;
+use crate::{browser::Result, cdp::Session};
 
 /// Pages start a drag only after a few moves, and take a drop only after two over its target.
 const STEPS: u32 = 5;
@@ -18,6 +18,16 @@ const STEPS: u32 = 5;
 const THRESHOLD: f64 = 5.0;
 const END_PATIENCE: Duration = Duration::from_secs(1);
 const HELD: Option<(Button, u8)> = Some((Button::Left, 1));
+
+/// Lets go of the button where it was pressed, if the drag fails or is cancelled before it can do so itself.
+struct Pressed<'a>(Option<&'a Session>, Point);
+
+impl Drop for Pressed<'_> {
+    fn drop(&mut self) {
+        let Pressed(Some(session), Point { x, y }) = *self else { return };
+        session.send("Input.dispatchMouseEvent", json!({"type": "mouseReleased", "x": x, "y": y, "button": "left"}));
+    }
+}
 
 impl Page {
     /// Presses at one spot, moves, and lets go at another.
@@ -27,8 +37,10 @@ impl Page {
         // Left to itself, the browser may hand an HTML drag to the system, which follows only the real mouse.
         let _no_system_drag = Intercepting::with(&self.tab.session, "Input.setInterceptDrags");
         let drag = async {
+            let mut pressed = Pressed(Some(&self.tab.session), start);
             let (mut at, cargo) = self.pick_up(&frame, start).await?;
             let carried = self.carry(&mut at, to, cargo.as_ref()).await;
+            pressed.0 = None;
             let let_go = match &cargo {
                 Some(cargo) => self.drag_event(if carried.is_ok() { "drop" } else { "dragCancel" }, at, cargo).await,
                 None => self.mouse("mouseReleased", at, HELD).await,

@@ -45,7 +45,7 @@ pub enum Error {
     NoDialog,
     #[error("that is no answer to this dialog; {0}")]
     WrongAnswer(Box<Dialog>),
-    #[error("ref {0} is from a page that is gone, or from another tab; take a new snapshot")]
+    #[error("ref {0} is unknown, or from a page that is gone or another tab; take a new snapshot")]
     StaleRef(u64),
     #[error("nothing matches {0:?}; browser_snapshot shows what is there, and browser_wait waits for it")]
     NoMatch(String),

@@ -48,6 +48,7 @@ pub fn url() -> Arg {
 fn explain(flag: Arg) -> Arg {
     match flag.get_long() {
         Some("record") => flag.value_name("OUT").help("Write the page's sound to this WAV file"),
+        Some("mapping") => flag.help(r#"In place of a layout, such as {"C4": "KeyA"}"#),
         Some("capture-audio") => flag.help("Measure how long after each key its sound begins"),
         Some("layout") => {
             let help = format!("{}; a file; or {AUTO} to learn it by ear first", flag.get_help().unwrap_or_default());
@@ -96,7 +97,7 @@ pub async fn open(gateway: &Gateway, url: Option<Value>) -> Result<(), Failure> 
 }
 
 async fn perform(gateway: &Gateway, settings: &Settings, matches: &ArgMatches) -> Outcome {
-    let mut arguments = flags::arguments(matches);
+    let (mut arguments, picture) = (flags::arguments(matches), preview::picture_file(matches)?);
     let url = arguments.remove("url");
     // A bad score or a bad place for the recording is refused before any window opens.
     if let Some(path) = arguments.get("record").and_then(Value::as_str) {
@@ -123,8 +124,8 @@ async fn perform(gateway: &Gateway, settings: &Settings, matches: &ArgMatches) -
     gateway.call("score_start", arguments.into()).await?;
     let run = follow(gateway).await?;
 
-    let reply = gateway.call("timing_read", json!({"limit": 0, "picture": preview::wants_picture(matches)})).await?;
-    preview::save_picture(matches, &reply)?;
+    let reply = gateway.call("timing_read", json!({"limit": 0, "picture": picture.is_some()})).await?;
+    preview::save_picture(picture, &reply)?;
     let timing: Value = serde_json::from_str(&reply.text).map_err(std::io::Error::from)?;
     let report = Timing::deserialize(&timing).map_err(std::io::Error::from)?;
     let json = || json!({"run": run, "timing": timing}).to_string();
@@ -175,7 +176,7 @@ async fn follow(gateway: &Gateway) -> Result<RunStatus, Failure> {
         bar.set_length(run.duration_ms.into());
         bar.set_position(run.position_ms.into());
         bar.set_prefix(format!("{} / {}", terminal::clock(run.position_ms), terminal::clock(run.duration_ms)));
-        bar.set_message(if run.status == RunState::Paused { "paused".into() } else { format!("{:.2}x ", run.speed) });
+        bar.set_message(format!("{:.1}x{}", run.speed, if run.status == RunState::Paused { " paused" } else { "" }));
         // The run may end under a key, and the next look at the status will say so.
         let _ = match tokio::time::timeout(REDRAW, transport.next(&run)).await {
             Ok(Intent::Control(control)) => gateway.call("sequence_control", control).await,
@@ -188,7 +189,7 @@ async fn follow(gateway: &Gateway) -> Result<RunStatus, Failure> {
 fn describe(run: &RunStatus, Timing { mismatch, figures, audio, recording }: &Timing) -> String {
     let RunStatus { events_completed, events_total, elapsed_ms, stalls, .. } = run;
     let mut text = format!(
-        "Played {events_completed} of {events_total} events in {:.1} s, with {stalls} stalls.\n",
+        "Played to event {events_completed} of {events_total} in {:.1} s, with {stalls} stalls.\n",
         elapsed_ms / 1e3
     );
     let rows = [

@@ -1,13 +1,13 @@
 //! `preview`: the dry run of a score.
 
-use std::{fmt::Write, fs, path::PathBuf, process::ExitCode};
+use std::{fmt::Write, process::ExitCode};
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Outcome, Settings, flags, terminal};
-use crate::ops::{Failure, Reply};
+use crate::ops::{Failure, Files, Output, Reply};
 
 pub const NAME: &str = "preview";
 const PICTURE: &str = "picture";
@@ -30,28 +30,34 @@ pub fn file() -> Arg {
 
 /// The flag that names a file for the reply's picture.
 pub fn picture(help: &'static str) -> Arg {
-    Arg::new(PICTURE).long(PICTURE).value_name("OUT").value_parser(value_parser!(PathBuf)).help(help)
+    Arg::new(PICTURE).long(PICTURE).value_name("OUT").help(help)
 }
 
-/// Whether [`picture`] was given.
-pub fn wants_picture(matches: &ArgMatches) -> bool {
-    matches.contains_id(PICTURE)
+/// The file that [`picture`] names, if it was given. A bad path is refused before any work is done.
+pub fn picture_file(matches: &ArgMatches) -> Result<Option<Output>, Failure> {
+    let Some(path) = matches.get_one::<String>(PICTURE) else { return Ok(None) };
+    Ok(Some(Files::unconfined()?.output("--picture", path).map_err(|error| Failure(error.to_string()))?))
 }
 
-/// Writes the reply's picture to the file that [`picture`] names.
-pub fn save_picture(matches: &ArgMatches, reply: &Reply) -> Result<(), Failure> {
-    let Some((file, image)) = matches.get_one::<PathBuf>(PICTURE).zip(reply.image.as_ref()) else { return Ok(()) };
-    fs::write(file, image.to_png()?).map_err(|cause| Failure(format!("cannot write {file:?}: {cause}")))
+/// Writes the reply's picture to that file.
+pub fn save_picture(file: Option<Output>, reply: &Reply) -> Result<(), Failure> {
+    match (file, &reply.image) {
+        (Some(file), Some(image)) => _ = file.write(&image.to_png()?).map_err(|error| Failure(error.to_string()))?,
+        (Some(_), None) => eprintln!("Note: no picture was written, since there is nothing to draw."),
+        (None, _) => {}
+    }
+    Ok(())
 }
 
 pub async fn run(settings: &Settings, matches: &ArgMatches) -> Outcome {
     let mut arguments = flags::arguments(matches);
-    arguments.insert(PICTURE.into(), wants_picture(matches).into());
+    let picture = picture_file(matches)?;
+    arguments.insert(PICTURE.into(), picture.is_some().into());
     if !settings.json && !arguments.contains_key("changes") {
         arguments.insert("limit".into(), 0.into());
     }
     let reply = settings.browserless()?.call("score_preview", arguments.into()).await?;
-    save_picture(matches, &reply)?;
+    save_picture(picture, &reply)?;
     if settings.json {
         terminal::print(&reply.text)?;
     } else {

@@ -1,6 +1,6 @@
 //! Every operation as a command of its own name.
 
-use std::{fs, path::PathBuf, process::ExitCode};
+use std::{collections::BTreeSet, fs, path::PathBuf, process::ExitCode};
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use serde_json::{Value, json};
@@ -13,17 +13,16 @@ const PICTURE_FILE: &str = "output";
 pub fn commands() -> impl Iterator<Item = Command> {
     catalog::all().iter().filter(|entry| shorthand::find(entry.name).is_none()).map(|entry| {
         let short = entry.name.strip_prefix("browser_").filter(|short| shorthand::find(short).is_none());
-        let aliases = [entry.name].into_iter().chain(short).map(|name| name.replace('_', "-"));
+        let aliases = [entry.name].into_iter().chain(short).flat_map(|name| [name.into(), name.replace('_', "-")]);
+        let aliases: BTreeSet<String> = aliases.filter(|alias| alias != entry.name).collect();
         // Only the command that is run pays for its schema.
-        Command::new(entry.name).about(entry.about).aliases(aliases.filter(|alias| alias != entry.name)).defer(
-            |command| {
-                let entry = flags::entry(command.get_name());
-                let draws = entry.fields().any(|(name, _)| name == "picture");
-                let file =
-                    Arg::new(PICTURE_FILE).long(PICTURE_FILE).value_name("FILE").value_parser(value_parser!(PathBuf));
-                command.args(flags::of(entry, &[])).args(draws.then(|| file.help("Where to write the picture")))
-            },
-        )
+        Command::new(entry.name).about(entry.about).aliases(aliases).defer(|command| {
+            let entry = flags::entry(command.get_name());
+            let draws = entry.fields().any(|(name, _)| name == "picture");
+            let file =
+                Arg::new(PICTURE_FILE).long(PICTURE_FILE).value_name("FILE").value_parser(value_parser!(PathBuf));
+            command.args(flags::of(entry, &[])).args(draws.then(|| file.help("Where to write the picture")))
+        })
     })
 }
 

@@ -19,7 +19,7 @@ mod tools;
 pub use call::{Call, Progress};
 pub use caller::{Caller, Way};
 pub use error::{Error, Result};
-pub use files::Files;
+pub use files::{Files, Output};
 pub use host::Host;
 pub use operation::{Access, Arguments, Entry, Operation, Set};
 pub use reply::{Failure, Image, Reply};

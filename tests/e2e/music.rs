@@ -174,6 +174,7 @@ fn preview_prints_everything_and_takes_a_layout_file() {
 #[test]
 fn play_plays_a_bundled_piece_on_the_built_in_piano_and_reports() {
     let home = Home::new();
+    assert_contains(&home.fail(&["play", "--picture", "no/drift.png"]), "--picture: the folder of");
     let report = home.run(&["play", "--end-ms", "1500", "--picture", "drift.png"]);
     assert_contains(&report, "jitter at the page");
     assert!(fs::read(home.path("work/drift.png")).unwrap().starts_with(b"\x89PNG"));

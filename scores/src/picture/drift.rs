@@ -8,7 +8,7 @@ pub fn drift_plot(points: &[(f64, f64)]) -> Vec<u8> {
     let points = || points.iter().filter(|(at_ms, error_ms)| at_ms.abs() < 1e12 && error_ms.abs() < 1e12);
     let mut errors: Vec<f64> = points().map(|&(_, error_ms)| error_ms).collect();
     errors.sort_unstable_by(f64::total_cmp);
-    let median = errors.get(errors.len() / 2).copied();
+    let median = errors.get(errors.len().saturating_sub(1) / 2).copied();
     let (earliest, latest) = (errors.first().copied().unwrap_or(0.0), errors.last().copied().unwrap_or(0.0));
     let subtitle = match median {
         Some(median) => {

@@ -155,9 +155,8 @@ impl Keys {
         let mismatch = match self.engine.status().run.map(|run| run.status) {
             Some(state) if state.is_active() => Some("the run has not ended".into()),
             _ if overflowed => Some(format!("a capture keeps only the first {} events", drift::CAPTURE_LIMIT)),
-            state => drift::first_difference(&plan, &receipts).or_else(|| {
-                (state != Some(RunState::Completed)).then(|| format!("event {}: the run ended early", plan.len()))
-            }),
+            Some(RunState::Completed) => drift::first_difference(&plan, &receipts),
+            _ => Some(format!("event {}: the run ended early", plan.len())),
         };
         Arc::new(Timing { plan, receipts, mismatch })
     }

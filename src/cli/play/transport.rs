@@ -13,7 +13,7 @@ use engine::{RunState, RunStatus, limits::SPEED};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-pub const KEYS: &str = "Keys: Space pauses, Left and Right seek, Up and Down change speed, q or Ctrl-C stops.";
+pub const KEYS: &str = "Space pauses, Left and Right seek, Up and Down change speed, q stops.";
 const SEEK_MS: u32 = 5000;
 const SPEED_STEP: f64 = 0.1;
 

@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path, process::Command};
 
-/// Asks the scheduler to run this thread, and all it starts, soon after each wake-up. It needs no privilege.
+/// Asks the scheduler to run this thread soon after each wake-up. It needs no privilege.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "no crate in use wraps sched_setattr")]
 pub fn favour_latency() {

@@ -95,6 +95,11 @@ impl Browser {
             let first = targets.sessions.values().next().map(|tab| Ok(tab.id().to_owned()));
             first.or_else(|| targets.disconnected.then_some(Err(crate::cdp::Error::Closed)))
         });
+        // A browser that exited before we listened shows only in the failure of a call.
+        let first = async {
+            discovering.await?;
+            first.await
+        };
         let first = timeout(STARTUP, first).await.map_err(|_| Error::Timeout("the browser's first tab"))??;
         let mut targets = self.targets.lock();
         (targets.current, targets.spare) = (Some(first.clone()), Some(first));

@@ -15,10 +15,10 @@ impl Outlet for PipeWriter {
     }
 }
 
-/// Connects to the browser that `command` will start. `on_start` runs first on the reading thread.
+/// Connects to the browser that `command` will start.
 ///
 /// The connection closes when both the browser and `command` have let go of their ends.
-pub fn connect(command: &mut Command, on_start: fn()) -> io::Result<Arc<Connection>> {
+pub fn connect(command: &mut Command) -> io::Result<Arc<Connection>> {
     let (browser_reads, we_write) = io::pipe()?;
     let (we_read, browser_writes) = io::pipe()?;
     // Room for the densest instant, so that a frozen browser cannot block the keyboard thread.
@@ -28,7 +28,6 @@ pub fn connect(command: &mut Command, on_start: fn()) -> io::Result<Arc<Connecti
 
     let (connection, inbox) = Connection::new(we_write)?;
     thread::Builder::new().name("cdp-reader".into()).spawn(move || {
-        on_start();
         for message in BufReader::with_capacity(64 * 1024, we_read).split(0).map_while(Result::ok) {
             inbox.receive(&message);
         }

@@ -12,7 +12,7 @@ use std::{
     io,
     path::PathBuf,
     process::{Command, Stdio},
-    sync::{Arc, mpsc},
+    sync::Arc,
     thread,
 };
 
@@ -111,24 +111,17 @@ pub(super) fn launch(options: &Options, watcher: Option<Watcher>) -> Result<Link
     let mut command = Command::new(executable.path());
     command.args(flags::flags(options, mode.headed, &profile)).envs(desktop.variables()).envs(scratch.variables());
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&stderr)?);
-    let connection = cdp::pipe::connect(&mut command, system::favour_latency)?;
+    let connection = cdp::pipe::connect(&mut command)?;
     let pid = spawn(command).map_err(|cause| LaunchError::CannotRun { path: executable.path().into(), cause })?;
     watcher.assign(&Duty::Kill { pid, gently: options.profile.is_some() })?;
     let launched = Launched { executable, stderr: File::open(stderr)? };
     Ok(Link { connection, mode, watcher, journal: None, launched: Some(launched) })
 }
 
-/// Starts the browser from a thread that hands down its scheduling, and stays to reap it.
+/// Starts the browser, and a thread that reaps it.
 fn spawn(mut command: Command) -> io::Result<u32> {
-    let (report, reported) = mpsc::channel();
-    thread::Builder::new().name("browser-reaper".into()).spawn(move || {
-        system::favour_latency();
-        let child = system::in_own_group(&mut command).spawn();
-        drop(command);
-        match child {
-            Ok(mut child) => _ = (report.send(Ok(child.id())), child.wait()),
-            Err(error) => _ = report.send(Err(error)),
-        }
-    })?;
-    reported.recv().map_err(io::Error::other)?
+    let mut child = system::in_own_group(&mut command).spawn()?;
+    let pid = child.id();
+    thread::Builder::new().name("browser-reaper".into()).spawn(move || child.wait())?;
+    Ok(pid)
 }

@@ -35,7 +35,7 @@ impl User {
         #[cfg(unix)]
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         command.arg("about:blank").stdout(Stdio::null()).stderr(Stdio::null());
-        let root = Session::root(cdp::pipe::connect(&mut command, || ()).unwrap());
+        let root = Session::root(cdp::pipe::connect(&mut command).unwrap());
         let browser = command.spawn().unwrap();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let (port, page) = (free_port(), root.clone());

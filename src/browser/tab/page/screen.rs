@@ -98,7 +98,7 @@ impl Page {
 
     /// The page as printed, a PDF in base64. The caller must check [`Page::exposure`].
     pub async fn pdf(&self) -> Result<String> {
-        // The time to tag a PDF grows much faster than its length.
+        // Tagging makes a long PDF slower still.
         let params = json!({"printBackground": true, "generateTaggedPDF": false});
         Ok(self.call::<File>(&self.main().await?, "Page.printToPDF", params).await?.data)
     }

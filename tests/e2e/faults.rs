@@ -107,12 +107,11 @@ fn a_dialog_left_open_in_another_tab_still_ends_with_its_key_up() {
 #[test]
 fn when_focus_moves_to_another_frame_the_old_one_gets_its_key_up() {
     let (server, site) = (Server::start(&[]), Site::start());
-    site.page(
-        "/frame",
-        "<input><script>logKeys('frame'); onmessage = () => document.querySelector('input').focus()</script>",
-    );
+    site.page("/frame", "<script>logKeys('frame')</script>");
+    // While the page lingers in its blur handler, neither frame has the focus.
+    let leave = "onblur = () => { for (const end = Date.now() + 100; Date.now() < end; ); }; frames[0].focus()";
     for frame in [site.url("/frame"), site.cross_site_url("/frame")] {
-        let page = format!("<iframe src={frame}></iframe>{}", on_key_a("frames[0].focus()"));
+        let page = format!("<iframe src={frame}></iframe>{}", on_key_a(leave));
         server.ok("browser_open", json!({"url": site.page("/", &page)}));
         site.clear_log();
         start_long_run(&server);

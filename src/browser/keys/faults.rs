@@ -98,17 +98,18 @@ impl Keys {
 
         let (keys, tab) = (self.clone(), tab.clone());
         tokio::spawn(async move {
-            let focus = async |frame: &Frame| {
-                let _ =
-                    tokio::time::timeout(REFOCUS_PATIENCE, frame.call::<()>(World::Ours, "() => focus()", &[])).await;
+            let run = async |frame: &Frame, function| {
+                let _ = tokio::time::timeout(REFOCUS_PATIENCE, frame.call::<()>(World::Ours, function, &[])).await;
             };
+            // A frame tells the browser where the focus has gone only after its blur handlers have run.
+            run(&frame, "() => {}").await;
             let focused = tab.in_every_frame::<bool>("() => watch.hasFocus()", &[]).await;
-            focus(&frame).await;
+            run(&frame, "() => focus()").await;
             sink.muted.store(false, Ordering::Relaxed);
             keys.engine.command(|player, _| player.release_again(since));
             keys.delivered(REFOCUS_PATIENCE).await;
             if let Some((new_frame, _)) = focused.iter().find(|(_, has_focus)| *has_focus) {
-                focus(new_frame).await;
+                run(new_frame, "() => focus()").await;
             }
             drop(refocusing);
         });

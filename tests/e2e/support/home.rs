@@ -119,7 +119,8 @@ impl Drop for Root {
 fn display() -> Option<&'static str> {
     static XVFB: OnceLock<(Child, String)> = OnceLock::new();
     let start = || {
-        let script = "Xvfb -displayfd 1 -screen 0 1400x1050x24 -nolisten tcp -noreset 2>/dev/null & exec >&-; read -r _; kill $!";
+        // The pointer rests in the middle, which must be clear of the windows: entering one would end its drag.
+        let script = "Xvfb -displayfd 1 -screen 0 2800x1050x24 -nolisten tcp -noreset 2>/dev/null & exec >&-; read -r _; kill $!";
         let mut xvfb =
             Command::new("sh").args(["-c", script]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let number =

@@ -1,6 +1,10 @@
 //! What differs between operating systems: scheduling, process groups and private files.
 
-use std::{fs, io, path::Path, process::Command};
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 /// Asks the scheduler to run this thread soon after each wake-up. It needs no privilege.
 #[cfg(target_os = "linux")]
@@ -61,6 +65,12 @@ pub fn kill_group(leader: u32) {
             let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
         }
     }
+}
+
+/// The path of this program. On Linux it stays good when an upgrade has replaced the file.
+pub fn own_executable() -> io::Result<PathBuf> {
+    env::current_exe()
+        .map(|path| if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
 }
 
 /// Whether a process exists.

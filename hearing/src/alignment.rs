@@ -10,10 +10,15 @@ const WOBBLE_MS: f64 = 15.0;
 
 /// When the sound of each key began, if it did within `max_latency_ms`. `key_times_ms` must rise.
 ///
-/// Keys under 18 ms apart are a chord and share one onset. The latency may be longer than the time between keys, but
+/// Keys within 18 ms of a chord's first share its onset. The latency may be longer than the time between keys, but
 /// a sound that strays from the usual latency by over half of that time is not taken for the key's.
 pub fn onsets(sound: &Sound, key_times_ms: &[f64], max_latency_ms: f64) -> Vec<Option<f64>> {
-    let chords: Vec<_> = key_times_ms.chunk_by(|key, next| next - key < APART_MS as f64).collect();
+    let (mut chords, mut rest) = (Vec::new(), key_times_ms);
+    while let Some(first_ms) = rest.first() {
+        let (chord, later) = rest.split_at(rest.partition_point(|key_ms| key_ms - first_ms < APART_MS as f64).max(1));
+        chords.push(chord);
+        rest = later;
+    }
     let strikes: Vec<f64> = chords.iter().map(|chord| chord[0]).collect();
     let Some(latency_ms) = usual_latency(sound, &strikes, max_latency_ms) else {
         return vec![None; key_times_ms.len()];

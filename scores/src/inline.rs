@@ -9,14 +9,13 @@ use crate::{
     limits,
     music::{Music, Note},
     pitch::OCTAVE,
-    schema::compact,
     tempo::Tempo,
 };
 
 /// Notes in beats, which are quarter notes. Each field's comment is its description for users.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[schemars(inline, description = "", transform = compact)]
+#[schemars(inline, description = "")]
 pub struct InlineScore {
     /// 20-400
     pub bpm: f64,

@@ -20,7 +20,6 @@ pub mod pieces;
 mod pitch;
 mod read;
 mod report;
-mod schema;
 mod strike;
 mod tempo;
 mod text;

@@ -5,12 +5,12 @@ use std::{borrow::Cow, fmt};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, de};
 
-use crate::{Error, error::check_range, limits, schema::compact};
+use crate::{Error, error::check_range, limits};
 
 /// Choices about reading and arranging. Each field's comment is its description for users.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[schemars(description = "", transform = compact)]
+#[schemars(description = "")]
 pub struct Options {
     /// Semitones, -48 to 48, or auto
     pub transpose: Option<Transpose>,

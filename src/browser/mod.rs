@@ -5,6 +5,7 @@ mod downloads;
 mod error;
 mod keys;
 pub mod launch;
+mod passwords;
 mod restart;
 pub mod secrets;
 mod tab;
@@ -22,8 +23,9 @@ pub use error::{Error, Result, Unfit};
 pub use keys::{Keys, Timing};
 use launch::{Link, Mode, Options};
 use parking_lot::Mutex;
+pub use passwords::Passwords;
 use serde_json::json;
-pub use tab::{Frame, Loaded, Step, Tab, World, logs, page};
+pub use tab::{Cookie, Frame, Loaded, Step, Tab, World, logs, page};
 pub use targets::TabInfo;
 use targets::Targets;
 use tokio::{runtime::Handle, sync::Notify, time::timeout};
@@ -39,7 +41,10 @@ pub struct Browser {
     mode: Mode,
     keys: Arc<Keys>,
     targets: Mutex<Targets>,
+    /// Held while a tab of the user's is attached to, so that none is taken over twice.
+    attaching: tokio::sync::Mutex<()>,
     downloads: Arc<Downloads>,
+    passwords: Passwords,
     /// Rung when `targets` changes.
     changed: Notify,
     /// `None` once clean-up has begun.
@@ -67,6 +72,8 @@ impl Browser {
             mode,
             keys,
             targets: Mutex::default(),
+            attaching: Default::default(),
+            passwords: Passwords::default(),
             changed: Notify::new(),
             watcher: Mutex::new(Some(watcher)),
             journal: journal.as_deref().map(keys::Journal::create).transpose()?.map(Arc::new),
@@ -88,6 +95,11 @@ impl Browser {
     /// How the browser was started.
     pub fn mode(&self) -> &Mode {
         &self.mode
+    }
+
+    /// The passwords that have been typed or seen in its tabs.
+    pub fn passwords(&self) -> &Passwords {
+        &self.passwords
     }
 
     /// Whether the browser is still there.

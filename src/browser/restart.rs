@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::{Browser, Error, GOODBYE, Result, launch, until};
+use super::{
+    Browser, Error, GOODBYE, Keys, Result,
+    launch::{self, Window},
+    until,
+};
 use crate::cdp;
 
 const EXIT_PATIENCE: Duration = Duration::from_secs(10);
@@ -19,6 +23,11 @@ struct Cookies {
 impl Browser {
     /// Closes this browser and starts another on its profile, temporary or not, with the same pages open.
     pub async fn restart(&self, options: &launch::Options) -> Result<Arc<Browser>> {
+        if !self.mode.headed && options.window == Window::Required {
+            // If the display turned out to be no good only after this one had closed, its logins would be lost.
+            let trial = launch::Options { profile: None, debugging_port: None, ..options.clone() };
+            Browser::start(&trial, Keys::new()?).await?.close().await;
+        }
         self.keys.stop(GOODBYE).await;
         let (tabs, current) = (self.tabs().await?, self.current_tab());
         // Session cookies are not in the profile.

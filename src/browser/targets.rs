@@ -140,7 +140,10 @@ impl Browser {
         let Some(index_or_id) = index_or_id else { return self.current_tab().ok_or(Error::NoCurrentTab) };
         let id = self.targets.lock().resolve(index_or_id)?;
         if self.mode.attached && self.targets.lock().attached(&id).is_none() {
-            self.root.run("Target.attachToTarget", json!({"targetId": id, "flatten": true})).await?;
+            let _attaching = self.attaching.lock().await;
+            if self.targets.lock().attached(&id).is_none() {
+                self.root.run("Target.attachToTarget", json!({"targetId": id, "flatten": true})).await?;
+            }
         }
         let attached = timeout(STARTUP, until(&self.changed, || self.targets.lock().attached(&id)));
         attached.await.map_err(|_| Error::Timeout("the tab"))

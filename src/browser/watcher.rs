@@ -4,7 +4,7 @@
 //! system sees to even after SIGKILL. An orderly close takes the same path.
 
 use std::{
-    env, fs,
+    fs,
     io::{self, Write},
     path::PathBuf,
     process::{ChildStdin, Command, Stdio},
@@ -51,7 +51,7 @@ pub(super) struct Watcher {
 impl Watcher {
     /// Starts a watcher whose last duty is to remove `scratch`.
     pub fn spawn(scratch: Scratch) -> io::Result<Watcher> {
-        let mut command = Command::new(own_executable()?);
+        let mut command = Command::new(system::own_executable()?);
         command.arg(COMMAND).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let mut process = system::in_own_group(&mut command).spawn()?;
         let (duties, (end, ended)) = (process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?, oneshot::channel());
@@ -74,12 +74,6 @@ impl Watcher {
         drop(self.duties);
         let _ = self.ended.await;
     }
-}
-
-/// The path of this program. On Linux it stays good when an upgrade has replaced the file.
-pub fn own_executable() -> io::Result<PathBuf> {
-    env::current_exe()
-        .map(|path| if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
 }
 
 /// The watcher's whole life.

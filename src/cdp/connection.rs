@@ -6,13 +6,14 @@ use std::{
     io,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, OnceLock, Weak,
+        Arc, LazyLock, OnceLock, Weak,
         atomic::{AtomicU32, Ordering},
     },
     thread,
 };
 
 use parking_lot::Mutex;
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::oneshot;
@@ -159,7 +160,8 @@ impl Connection {
     }
 
     fn route(&self, message: &[u8]) -> Option<()> {
-        let message: Incoming = serde_json::from_slice(message).ok()?;
+        let message = well_formed(str::from_utf8(message).ok()?);
+        let message: Incoming = serde_json::from_str(&message).ok()?;
         let params = message.params.unwrap_or(RawValue::NULL);
         let error = message.error.map(|failure| failure.message);
         match message.id {
@@ -173,6 +175,16 @@ impl Connection {
         }
         Some(())
     }
+}
+
+/// A script can cut an emoji in two, and half a surrogate pair is no Unicode.
+fn well_formed(json: &str) -> Cow<'_, str> {
+    static ESCAPES: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..").expect("a valid pattern"));
+    if !json.contains(r"\ud") {
+        return json.into();
+    }
+    ESCAPES.replace_all(json, |found: &Captures| found.get(1).map_or("\u{fffd}", |kept| kept.as_str()).to_owned())
 }
 
 /// The reading half of a transport hands messages to this. Dropping it closes the connection.

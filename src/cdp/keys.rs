@@ -1,6 +1,6 @@
 //! Key events on the wire. They take ids of their own, so that their replies need no table of pending calls.
 
-use engine::{Action, KeyEvent};
+use engine::{Action, KeyEvent, Modifiers};
 use headless_chrome::protocol::cdp::{
     Input::{DispatchKeyEvent, DispatchKeyEventTypeOption as Kind},
     types::Method,
@@ -60,7 +60,23 @@ fn command(event: KeyEvent, timestamp: Option<f64>) -> DispatchKeyEvent {
         is_keypad: keypad.then_some(true),
         is_system_key: None,
         location: Some(key.location().into()).filter(|_| !keypad),
-        commands: None,
+        commands: menu_command(event).filter(|_| cfg!(target_os = "macos")).map(|command| vec![command.into()]),
+    }
+}
+
+/// On macOS these shortcuts belong to the Edit menu, which a key sent to the page never reaches.
+fn menu_command(KeyEvent { key, action, modifiers, .. }: KeyEvent) -> Option<&'static str> {
+    if action == Action::Up || modifiers - Modifiers::SHIFT != Modifiers::META {
+        return None;
+    }
+    match (key.code(), modifiers.contains(Modifiers::SHIFT)) {
+        ("KeyA", false) => Some("selectAll"),
+        ("KeyC", false) => Some("copy"),
+        ("KeyX", false) => Some("cut"),
+        ("KeyV", false) => Some("paste"),
+        ("KeyZ", false) => Some("undo"),
+        ("KeyZ", true) => Some("redo"),
+        _ => None,
     }
 }
 

@@ -13,7 +13,7 @@ mod shorthand;
 mod terminal;
 mod tools;
 
-use std::{io, process::ExitCode};
+use std::{env, io, iter, process::ExitCode};
 
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use serde_json::Value;
@@ -53,11 +53,17 @@ enum Builtin {
     Background,
 }
 
-fn command() -> Command {
-    let command = Command::new("browser-keyboard").subcommands([play::command(), preview::command(), learn::command()]);
-    let command =
-        Builtin::augment_subcommands(command).subcommands(shorthand::commands()).subcommands(tools::commands());
-    Settings::augment_args(command)
+/// Every subcommand, each made only when it is reached.
+fn subcommands() -> impl Iterator<Item = Command> {
+    let music = [play::command, preview::command, learn::command].into_iter().map(|command| command());
+    let builtins = iter::once_with(|| Builtin::augment_subcommands(Command::default()));
+    let builtins = builtins.flat_map(|all| all.get_subcommands().cloned().collect::<Vec<_>>());
+    music.chain(builtins).chain(shorthand::commands()).chain(tools::commands())
+}
+
+fn command(subcommands: impl IntoIterator<Item = Command>) -> Command {
+    let subcommands = (0..).zip(subcommands).map(|(place, command)| command.display_order(place));
+    Settings::augment_args(Command::new("browser-keyboard").subcommands(subcommands))
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .long_about(None)
@@ -67,7 +73,10 @@ fn command() -> Command {
 
 /// Runs the program.
 pub fn main() -> ExitCode {
-    let matches = command().get_matches();
+    // Setting up every subcommand would take a fifth of the time of a quick one.
+    let first = env::args_os().nth(1).unwrap_or_default();
+    let named = subcommands().find(|it| it.get_name() == first || it.get_all_aliases().any(|alias| alias == first));
+    let matches = named.map_or_else(|| command(subcommands()), |named| command([named])).get_matches();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let outcome = runtime.map_err(Failure::from).and_then(|runtime| {
         let outcome = runtime.block_on(run(&matches));
@@ -111,7 +120,7 @@ async fn run_builtin(builtin: Builtin, settings: &Settings) -> Outcome {
         Builtin::Info => info(settings).await?,
         Builtin::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut command(), "browser-keyboard", &mut script);
+            clap_complete::generate(shell, &mut command(subcommands()), "browser-keyboard", &mut script);
             terminal::print(&String::from_utf8_lossy(&script))?;
         }
         Builtin::Reference => terminal::print(&reference::markdown())?,

@@ -11,11 +11,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use transport::{Intent, Transport};
 
-use super::{Outcome, Settings, ask, flags, learn, preview, terminal};
+use super::{Outcome, Settings, ask, flags, learn, preview, terminal, tools};
 use crate::{
     gateway::Gateway,
     listening::{AudioFigures, Recording, learning::AUTO},
-    ops::{Arguments, Failure, Way},
+    ops::{Arguments, Failure},
     system,
 };
 
@@ -101,8 +101,7 @@ async fn perform(gateway: &Gateway, settings: &Settings, matches: &ArgMatches) -
     let url = arguments.remove("url");
     // A bad score or a bad place for the recording is refused before any window opens.
     if let Some(path) = arguments.get("record").and_then(Value::as_str) {
-        let output = settings.caller(Way::CommandLine)?.files.output("record", path);
-        output.map_err(|error| Failure(error.to_string()))?;
+        tools::output("record", path)?;
     }
     let by_ear = arguments.get("layout").is_some_and(|layout| layout == AUTO);
     let _learnt_file = if by_ear {

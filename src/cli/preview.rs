@@ -6,8 +6,8 @@ use clap::{Arg, ArgMatches, Command};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Outcome, Settings, flags, terminal};
-use crate::ops::{Failure, Files, Output, Reply};
+use super::{Outcome, Settings, flags, terminal, tools};
+use crate::ops::{Failure, Output, Reply};
 
 pub const NAME: &str = "preview";
 const PICTURE: &str = "picture";
@@ -33,16 +33,15 @@ pub fn picture(help: &'static str) -> Arg {
     Arg::new(PICTURE).long(PICTURE).value_name("OUT").help(help)
 }
 
-/// The file that [`picture`] names, if it was given. A bad path is refused before any work is done.
+/// The file that [`picture`] names, if it was given.
 pub fn picture_file(matches: &ArgMatches) -> Result<Option<Output>, Failure> {
-    let Some(path) = matches.get_one::<String>(PICTURE) else { return Ok(None) };
-    Ok(Some(Files::unconfined()?.output("--picture", path).map_err(|error| Failure(error.to_string()))?))
+    matches.get_one::<String>(PICTURE).map(|path| tools::output("--picture", path)).transpose()
 }
 
 /// Writes the reply's picture to that file.
 pub fn save_picture(file: Option<Output>, reply: &Reply) -> Result<(), Failure> {
     match (file, &reply.image) {
-        (Some(file), Some(image)) => _ = file.write(&image.to_png()?).map_err(|error| Failure(error.to_string()))?,
+        (Some(file), Some(image)) => _ = file.write(&image.to_png()?)?,
         (Some(_), None) => eprintln!("Note: no picture was written, since there is nothing to draw."),
         (None, _) => {}
     }

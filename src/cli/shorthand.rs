@@ -1,12 +1,12 @@
 //! The everyday browser commands, with positional arguments.
 
-use std::{fs, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
 
 use super::{Outcome, Settings, flags, tools};
-use crate::ops::{Arguments, Failure};
+use crate::ops::Arguments;
 
 /// A command that stands for an operation with some arguments fixed.
 pub struct Shorthand {
@@ -91,12 +91,10 @@ impl Shorthand {
             arguments.extend(message.into_iter().filter(|(field, _)| field != "id"));
         }
         let file = arguments.remove(SAVE_AS);
+        let output = file.as_ref().and_then(Value::as_str).map(|path| tools::output("FILE", path)).transpose()?;
         let reply = tools::call(settings, self.operation, arguments).await?;
-        match file.as_ref().and_then(Value::as_str) {
-            Some(file) => match fs::write(file, reply.text + "\n") {
-                Ok(()) => Ok(ExitCode::SUCCESS),
-                Err(cause) => Err(Failure(format!("cannot write {file:?}: {cause}"))),
-            },
+        match output {
+            Some(output) => Ok(output.write((reply.text + "\n").as_bytes()).map(|_| ExitCode::SUCCESS)?),
             None => tools::print(settings, &reply.text),
         }
     }

@@ -1,12 +1,12 @@
 //! Every operation as a command of its own name.
 
-use std::{collections::BTreeSet, fs, path::PathBuf, process::ExitCode};
+use std::{collections::BTreeSet, process::ExitCode};
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command};
 use serde_json::{Value, json};
 
 use super::{Outcome, Settings, flags, shorthand, terminal};
-use crate::ops::{Arguments, Failure, Reply, catalog};
+use crate::ops::{Arguments, Failure, Files, Output, Reply, catalog};
 
 const PICTURE_FILE: &str = "output";
 
@@ -19,22 +19,30 @@ pub fn commands() -> impl Iterator<Item = Command> {
         Command::new(entry.name).about(entry.about).aliases(aliases).defer(|command| {
             let entry = flags::entry(command.get_name());
             let draws = entry.fields().any(|(name, _)| name == "picture");
-            let file =
-                Arg::new(PICTURE_FILE).long(PICTURE_FILE).value_name("FILE").value_parser(value_parser!(PathBuf));
+            let file = Arg::new(PICTURE_FILE).long(PICTURE_FILE).value_name("FILE");
             command.args(flags::of(entry, &[])).args(draws.then(|| file.help("Where to write the picture")))
         })
     })
 }
 
 pub async fn run(settings: &Settings, name: &str, matches: &ArgMatches) -> Outcome {
+    let file = matches.try_get_one::<String>(PICTURE_FILE);
+    let output = file.as_ref().ok().copied().flatten().map(|path| output("--output", path)).transpose()?;
     let reply = call(settings, name, flags::arguments(matches)).await?;
-    match (&reply.image, matches.try_get_one::<PathBuf>(PICTURE_FILE)) {
+    match (&reply.image, output) {
         (None, _) => {}
-        (Some(image), Ok(Some(file))) => fs::write(file, image.to_png()?)?,
-        (Some(_), Ok(None)) => return Err(Failure("the reply has a picture; name a file for it with --output".into())),
-        (Some(_), Err(_)) => return Err(Failure("the reply is a picture; name a file for it with --path".into())),
+        (Some(image), Some(output)) => _ = output.write(&image.to_png()?)?,
+        (Some(_), None) => {
+            let flag = if file.is_ok() { "--output" } else { "--path" };
+            return Err(Failure(format!("the reply has a picture; name a file for it with {flag}")));
+        }
     }
     print(settings, &reply.text)
+}
+
+/// A file that a command will write. Ask first, so that a bad path is refused before any work is done.
+pub fn output(argument: &'static str, path: &str) -> Result<Output, Failure> {
+    Ok(Files::unconfined()?.output(argument, path)?)
 }
 
 /// Runs an operation on the shared browser.

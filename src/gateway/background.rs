@@ -122,7 +122,7 @@ impl Background {
             }
             Request::Start { .. } => {
                 self.demand.send_modify(|demand| demand.until_stopped = true);
-                self.host.start().await.map(|_| Reply::default()).map_err(|error| Failure(error.to_string()))
+                self.host.start().await.map(|_| Reply::default()).map_err(Failure::from)
             }
             Request::Call { caller, name, arguments, .. } => {
                 let (report, mut reports) = mpsc::unbounded_channel();

@@ -16,10 +16,7 @@ use super::{
     socket::{Address, Line, Request, Response},
 };
 use crate::{
-    browser::{
-        launch::{Desktop, Options},
-        watcher::own_executable,
-    },
+    browser::launch::{Desktop, Options},
     ops::{Arguments, Caller, Failure, Progress, Reply},
     system,
 };
@@ -108,7 +105,7 @@ impl Client {
 
     /// Starts the background process. The receiver gets what it printed, once it has ended.
     fn spawn(&self) -> io::Result<tokio::sync::oneshot::Receiver<String>> {
-        let mut command = Command::new(own_executable()?);
+        let mut command = Command::new(system::own_executable()?);
         // It will soon have no ancestors to learn the desktop from.
         command.arg(background::COMMAND).envs(Desktop::find().variables());
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());

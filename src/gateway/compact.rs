@@ -177,6 +177,9 @@ fn translate(
     arguments.extend(timeout.filter(|_| takes("timeoutMs").is_some()).map(|ms| ("timeoutMs".into(), ms.into())));
     let tab_field =
         if matches!(&*action, "close_tab" | "switch_tab") { main } else { takes("target_id").and(Some("target_id")) };
+    if tab_index.is_some() && tab_field.is_none() && entry.set == Set::Keyboard {
+        return Err(Failure(format!("tab_index: {action} works in the current tab; call switch_tab first")));
+    }
     arguments.extend(tab_field.zip(tab_index).map(|(field, index)| (field.into(), index.to_string().into())));
     Ok((entry, arguments))
 }

@@ -114,9 +114,3 @@ impl Gateway {
         Ok(())
     }
 }
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Failure {
-        Failure(error.to_string())
-    }
-}

@@ -18,8 +18,6 @@ use super::{now_ms, room::Room, tap::Tap};
 use crate::browser::{Error, Frame, Keys, Result, Tab, World};
 
 const MAIN_FRAME_PATIENCE: Duration = Duration::from_secs(20);
-/// A stuck advert must not hold up the page.
-const FRAME_PATIENCE: Duration = Duration::from_secs(1);
 /// A frame or source that is this far behind is no longer waited for.
 const STUCK_MS: f64 = 1500.0;
 const FRAME_SEARCH: Duration = Duration::from_millis(100);
@@ -89,7 +87,7 @@ impl Shared {
             }
             seen = frames.iter().map(document).collect();
             if let Some(ready) = ready.take() {
-                let _ = timeout(FRAME_PATIENCE, join_all(starts)).await;
+                let _ = timeout(Frame::PATIENCE, join_all(starts)).await;
                 let _ = ready.send(());
             }
             while taps.try_join_next().is_some() {}

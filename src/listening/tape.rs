@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{self, BufWriter},
-    path::PathBuf,
+    path::Path,
 };
 
 use hearing::{Sound, Wav};
@@ -32,10 +32,9 @@ pub struct Recording {
 
 impl Tape {
     /// Takes over an empty file.
-    pub fn open(path: PathBuf) -> io::Result<Tape> {
-        let blank = Some(File::options().write(true).open(&path)?);
+    pub fn new(file: File, path: &Path) -> Tape {
         let recording = Recording { path: path.display().to_string(), duration_ms: 0, silent: true, error: None };
-        Ok(Tape { blank, wav: None, recording })
+        Tape { blank: Some(file), wav: None, recording }
     }
 
     /// The rate that further sound must have.

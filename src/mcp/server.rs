@@ -62,11 +62,8 @@ impl Server {
         }
         let tool = |entry: &Entry| {
             let tool = Tool::new(entry.name, entry.about, entry.schema().clone());
-            match (entry.access, entry.set) {
-                (Access::Read, _) => tool.annotate(ToolAnnotations::new().read_only(true)),
-                // Unannotated means what is true of the rest: it can change a page, and a page can do anything.
-                _ => tool,
-            }
+            // Unannotated means what is true of the rest: it can change a page, and a page can do anything.
+            if entry.access == Access::Read { tool.annotate(ToolAnnotations::new().read_only(true)) } else { tool }
         };
         catalog::all().iter().filter(|entry| self.tools.lists(entry)).map(tool).collect()
     }

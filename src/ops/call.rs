@@ -43,6 +43,7 @@ impl Call {
     }
 
     /// Waits for other actions to end, and keeps them and any run from starting until the guard is dropped.
+    /// It is refused during a run; `access` says what becomes of keys held by hand.
     pub async fn turn(&self, access: Access) -> Result<MutexGuard<'_, ()>> {
         let check = if access == Access::Act { Player::check_idle } else { Player::check_no_run };
         let engine = self.host.keys().engine();

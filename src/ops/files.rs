@@ -114,12 +114,19 @@ pub struct Output {
 }
 
 impl Output {
+    /// Creates the file, empty, and returns it with its path.
+    pub fn create(&self) -> Result<(File, &Path)> {
+        let file = if self.replace { File::create(&self.path) } else { File::create_new(&self.path) };
+        Ok((file.map_err(|cause| self.unwritable(cause))?, &self.path))
+    }
+
     /// Writes the file, and returns its path.
     pub fn write(self, bytes: &[u8]) -> Result<PathBuf> {
-        let file = if self.replace { File::create(&self.path) } else { File::create_new(&self.path) };
-        match file.and_then(|mut file| file.write_all(bytes)) {
-            Ok(()) => Ok(self.path),
-            Err(cause) => Err(Error::field(self.field, format_args!("cannot write {:?}: {cause}", self.path))),
-        }
+        self.create()?.0.write_all(bytes).map_err(|cause| self.unwritable(cause))?;
+        Ok(self.path)
+    }
+
+    fn unwritable(&self, cause: io::Error) -> Error {
+        Error::field(self.field, format_args!("cannot write {:?}: {cause}", self.path))
     }
 }

@@ -17,7 +17,7 @@ use tokio::sync::{Notify, OnceCell};
 use super::{Error, Result};
 use crate::{
     browser::{
-        Browser, Keys,
+        self, Browser, Keys,
         launch::{Options, Window},
     },
     listening::Take,
@@ -85,35 +85,40 @@ impl Host {
 
     /// The browser, started if need be.
     pub async fn start(&self) -> Result<Arc<Browser>> {
-        let _changing = self.changing.lock().await;
-        if let Some(browser) = self.browser() {
-            return Ok(browser);
-        }
-        let browser = self.unless_closed(Browser::start(&self.options(), self.keys.clone())).await?;
-        *self.browser.lock() = Some(browser.clone());
-        Ok(browser)
+        self.change(async |open| match open {
+            Some(browser) => Ok(browser),
+            None => Browser::start(&self.options(), self.keys.clone()).await,
+        })
+        .await
     }
 
     /// Starts the browser anew with this kind of window, keeping its profile and its tabs' addresses.
     pub async fn restart(&self, window: Window) -> Result<()> {
-        let changing = self.changing.lock().await;
         let options = Options { window, ..self.options() };
-        options.desktop().map_err(crate::browser::Error::from)?;
-        *self.options.lock() = options.clone();
-        let Some(old) = self.browser() else {
-            drop(changing);
-            return self.start().await.map(drop);
-        };
-        let new = self.unless_closed(old.restart(&options)).await?;
-        *self.browser.lock() = Some(new);
+        self.change(async |open| match open {
+            Some(old) => old.restart(&options).await,
+            None => Browser::start(&options, self.keys.clone()).await,
+        })
+        .await?;
+        *self.options.lock() = options;
         Ok(())
     }
 
-    /// A start can wait a minute for the user's consent, and closing must not wait with it.
-    async fn unless_closed<T>(&self, start: impl Future<Output = crate::browser::Result<T>>) -> Result<T> {
+    /// Replaces the browser with what `next` makes of the open one. A start can wait a minute for the user's consent,
+    /// and closing must not wait with it, nor with the starts in line behind it.
+    async fn change(
+        &self,
+        next: impl AsyncFnOnce(Option<Arc<Browser>>) -> browser::Result<Arc<Browser>>,
+    ) -> Result<Arc<Browser>> {
+        let change = async {
+            let _changing = self.changing.lock().await;
+            let browser = next(self.browser()).await?;
+            Ok(self.browser.lock().insert(browser).clone())
+        };
         tokio::select! {
-            started = start => Ok(started?),
+            biased;
             () = self.closing.notified() => Err(Error::NoBrowser),
+            changed = change => changed,
         }
     }
 

@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
+use engine::Player;
 use futures::FutureExt;
 
 use super::{
@@ -25,21 +26,22 @@ impl Host {
         let stops = self.stops.load(Ordering::Relaxed);
         let mut call = Call { host: self.clone(), caller, progress, target: None, stops };
         let outcome = AssertUnwindSafe(run(&mut call, name, arguments)).catch_unwind().await;
-        let fail = |error: Error| Failure(error.to_string());
         match outcome.unwrap_or(Err(Error::Panicked)) {
-            Ok(Reply { text, image }) => Ok(Reply { text: call.redact(text).await.map_err(fail)?, image }),
-            Err(error) => {
-                Err(Failure(secrets::clip(&call.redact(error.to_string()).await.map_err(fail)?, budget::PAGE)))
-            }
+            Ok(Reply { text, image }) => Ok(Reply { text: call.redact(text).await?, image }),
+            Err(error) => Err(Failure(secrets::clip(&call.redact(error.to_string()).await?, budget::PAGE))),
         }
     }
 }
 
 impl Call {
-    /// Takes out what looks like a credential. A tool that cuts or pages its text calls this first, since a part of
+    /// Takes out what looks like a credential, and passwords in addresses. A tool that cuts or pages its text calls this first, since a part of
     /// a credential would not be recognised here.
     pub(super) async fn redact(&self, text: String) -> Result<String> {
-        self.caller.redact(text).await
+        let text = self.caller.redact(text).await?;
+        Ok(match self.host.browser().filter(|_| !self.caller.reveal_secrets) {
+            Some(browser) => browser.passwords().hide_in_addresses(text),
+            None => text,
+        })
     }
 }
 
@@ -67,7 +69,8 @@ async fn run(call: &mut Call, name: &str, arguments: Arguments) -> Result<Reply>
         Access::Act | Access::Leave => Some(call.turn(entry.access).await?),
     };
     let mut reply = operation.run(call).await?;
-    if entry.captured && call.caller.capture {
+    // A capture would keep the page from a run's keys.
+    if entry.captured && call.caller.capture && call.host.keys().engine().inspect(Player::check_no_run).is_ok() {
         // The action has happened, so a capture that fails must not make it look as if it had not.
         let report = capture::take(call).await.unwrap_or_else(|error| format!("No capture: {error}"));
         reply.text = format!("{}\n\n{report}", reply.text);

@@ -1,8 +1,11 @@
 //! What leaves the pipeline.
 
+use std::io;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 
+use super::Error;
 use crate::browser::page::Outcome;
 
 /// What an operation answers.
@@ -20,6 +23,18 @@ pub struct Image(pub String);
 #[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 #[error("{0}")]
 pub struct Failure(pub String);
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure(error.to_string())
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure(error.to_string())
+    }
+}
 
 impl Reply {
     /// A reply of text.
@@ -53,7 +68,7 @@ impl Image {
     }
 
     /// The bytes of the PNG.
-    pub fn to_png(&self) -> std::io::Result<Vec<u8>> {
-        BASE64_STANDARD.decode(&self.0).map_err(std::io::Error::other)
+    pub fn to_png(&self) -> io::Result<Vec<u8>> {
+        BASE64_STANDARD.decode(&self.0).map_err(io::Error::other)
     }
 }

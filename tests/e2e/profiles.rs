@@ -70,3 +70,16 @@ fn no_debugging_port_is_open_unless_asked_for() {
     let (_server, _site) = open_with(&["--port", &port.to_string()], "");
     assert_eq!(Debugger::on(port).tabs().len(), 1);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_window_that_cannot_be_shown_costs_nothing() {
+    let (home, site) = (Home::new(), Site::start());
+    let mut command = home.command(&["serve", "--headless", "--tools", "compact"]);
+    let server = Server::from_command(&home, command.env("DISPLAY", home.path("no-such-display:0")));
+    let act = |action: &str, payload: &str| server.ok("use_browser", json!({"action": action, "payload": payload}));
+    act("navigate", &site.page("/", "<script>let kept = 'as it was'</script>"));
+    server.refused("use_browser", json!({"action": "show_browser"}));
+    assert_contains(&act("eval", "kept"), "as it was");
+    assert_contains(&server.refused("use_browser", json!({"action": "release_all", "tab_index": 0})), "switch_tab");
+}

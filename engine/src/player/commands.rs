@@ -125,7 +125,7 @@ impl Player {
 
     /// Stops the run and releases every key.
     pub fn stop(&mut self, now: Duration) {
-        self.release_everything(RunState::Stopped, Purpose::Manual, now);
+        self.release_everything(RunState::Stopped, now);
     }
 
     /// Like [`Player::fail`], but does nothing unless there is a run or a hold to cut short.

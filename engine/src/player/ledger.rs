@@ -11,7 +11,7 @@ pub(super) enum Purpose {
     Planned { through: usize },
     /// Asked for just now.
     Manual,
-    /// A release after a fault. If this fails too, the key is reported.
+    /// A release that is sent again. If this fails too, the key is reported.
     Rescue,
 }
 

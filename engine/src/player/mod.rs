@@ -201,20 +201,20 @@ impl Player {
         self.queue(Purpose::Manual);
     }
 
-    fn release_everything(&mut self, outcome: RunState, purpose: Purpose, now: Duration) {
+    fn release_everything(&mut self, outcome: RunState, now: Duration) {
         if let Some(run) = self.run.as_mut().filter(|run| run.state.is_active()) {
             run.end(outcome, now);
             run.error = self.last_error.clone().filter(|_| outcome == RunState::Failed);
         }
         self.holds.clear();
         self.keyboard.release_all(&mut self.scratch);
-        self.queue(purpose);
+        self.queue(Purpose::Manual);
     }
 
     /// Fails the run, releases every key, and keeps the cause for the status.
     pub fn fail(&mut self, cause: &str, now: Duration) {
         self.last_error = Some(cause.into());
-        self.release_everything(RunState::Failed, Purpose::Rescue, now);
+        self.release_everything(RunState::Failed, now);
     }
 
     /// The id of the run that owns the keyboard.

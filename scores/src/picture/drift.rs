@@ -1,19 +1,18 @@
 //! The drift plot.
 
+use engine::drift::Sorted;
+
 use super::chart::{BLUE, Chart, MUTED, ORANGE, PLOT_X, decimal, multiples, round_step};
 
 /// A PNG of timing error against planned time. Points are `(planned ms, error ms)`; late is positive.
 pub fn drift_plot(points: &[(f64, f64)]) -> Vec<u8> {
     // Also leaves out what is not a number.
     let points = || points.iter().filter(|(at_ms, error_ms)| at_ms.abs() < 1e12 && error_ms.abs() < 1e12);
-    let mut errors: Vec<f64> = points().map(|&(_, error_ms)| error_ms).collect();
-    errors.sort_unstable_by(f64::total_cmp);
-    let median = errors.get(errors.len().saturating_sub(1) / 2).copied();
-    let (earliest, latest) = (errors.first().copied().unwrap_or(0.0), errors.last().copied().unwrap_or(0.0));
+    let (errors, count) = (Sorted::new(points().map(|&(_, error_ms)| error_ms)), points().count());
+    let median = errors.percentile(0.5);
+    let [earliest, latest] = [0.0, 1.0].map(|share| errors.percentile(share).unwrap_or(0.0));
     let subtitle = match median {
-        Some(median) => {
-            format!("{} events, from {earliest:+.2} to {latest:+.2} ms, median {median:+.2} ms", errors.len())
-        }
+        Some(median) => format!("{count} events, from {earliest:+.2} to {latest:+.2} ms, median {median:+.2} ms"),
         None => "no events".into(),
     };
 
@@ -36,7 +35,7 @@ pub fn drift_plot(points: &[(f64, f64)]) -> Vec<u8> {
     };
     chart.legend(BLUE, "key event (higher is later)");
     line(&mut chart, 0.0, MUTED, "as planned");
-    let radius = if errors.len() > 5000 { 1 } else { 2 };
+    let radius = if count > 5000 { 1 } else { 2 };
     for &(at_ms, error_ms) in points() {
         let (x, y) = (chart.x(at_ms), chart.y(error_ms));
         chart.canvas.fill(x - radius..x + radius, y - radius..y + radius, BLUE);

@@ -6,7 +6,7 @@ use super::repeats::{Budget, Signs, playing_order};
 use crate::{
     Error, Pitch, limits,
     music::{Beats, Music, Note},
-    tempo::Tempo,
+    tempo::{DEFAULT_BPM, Tempo},
 };
 
 /// A grace note lasts a thirty-second note, and comes before the beat so that the main note stays on it.
@@ -52,8 +52,12 @@ pub(super) fn check_written(notes: usize, bars_and_marks: usize) -> Result<(), E
 pub(super) struct Player {
     music: Music,
     budget: Budget,
-    /// The tempo that a header set, outside any bar.
-    opening_bpm: Option<f64>,
+    /// The tempo in which the part that is being played begins.
+    opening_bpm: f64,
+    /// The tempo in force at the end of what has been played.
+    latest: Tempo,
+    /// The tempo in which each labelled part was first reached.
+    part_bpms: HashMap<char, f64>,
     /// The notes that wait to be continued, by track, pitch and the instant at which they end.
     ties: HashMap<(u16, Pitch, i64), Vec<usize>>,
     /// Continuations make no note of their own, but repeats of them are work all the same.
@@ -63,13 +67,30 @@ pub(super) struct Player {
 
 impl Player {
     pub fn new(music: Music) -> Player {
-        let opening_bpm = music.tempos.first().map(|tempo| tempo.bpm);
-        Player { music, opening_bpm, budget: Budget::new(), ties: HashMap::new(), tied_notes: 0, pedal_since: None }
+        let opening_bpm = music.tempos.first().map_or(DEFAULT_BPM, |tempo| tempo.bpm);
+        Player {
+            music,
+            opening_bpm,
+            latest: Tempo { beat: 0.0, bpm: opening_bpm },
+            part_bpms: HashMap::new(),
+            budget: Budget::new(),
+            ties: HashMap::new(),
+            tied_notes: 0,
+            pedal_since: None,
+        }
     }
 
     /// Where the longest thing played so far ends.
     pub fn end(&self) -> Beats {
         self.music.end
+    }
+
+    /// Begins a labelled part at the end. One that has been played before goes back to its tempo.
+    pub fn begin_part(&mut self, label: char) {
+        self.opening_bpm = *self.part_bpms.entry(label).or_insert(self.latest.bpm);
+        if self.opening_bpm != self.latest.bpm {
+            self.mark(Mark::Tempo { bpm: self.opening_bpm }, self.end());
+        }
     }
 
     /// Plays `bars` from `start` with their repeats.
@@ -81,13 +102,13 @@ impl Player {
         self.budget.spend(1)?;
         for index in playing_order(bars.iter().map(|bar| bar.signs).collect(), &mut self.budget)? {
             let bar = &bars[index];
-            let restored = first_bpm[index].filter(|_| index < next && first_bpm[index] != bpm);
+            let restored = first_bpm[index].filter(|_| index < next && first_bpm[index] != Some(bpm));
             let restored = restored.map(|bpm| (0.0, Mark::Tempo { bpm }));
-            first_bpm[index] = first_bpm[index].or(bpm);
+            first_bpm[index].get_or_insert(bpm);
             self.budget.spend(bar.marks.len())?;
             for &(offset, mark) in restored.iter().chain(&bar.marks) {
                 if let Mark::Tempo { bpm: marked } = mark {
-                    bpm = Some(marked);
+                    bpm = marked;
                 }
                 self.mark(mark, beat + offset);
             }
@@ -102,7 +123,11 @@ impl Player {
 
     fn mark(&mut self, mark: Mark, beat: Beats) {
         if let Mark::Tempo { bpm } = mark {
-            return self.music.tempos.push(Tempo { beat, bpm });
+            let tempo = Tempo { beat, bpm };
+            if beat >= self.latest.beat {
+                self.latest = tempo;
+            }
+            return self.music.tempos.push(tempo);
         }
         self.music.pedal.extend(self.pedal_since.map(|since| since..beat));
         self.pedal_since = matches!(mark, Mark::PedalDown).then_some(beat);

@@ -77,6 +77,9 @@ fn tempo_and_unit_length_have_their_defaults() {
     }
     assert_eq!(onsets(&tune("Q:1/4=120\nC |: D | [Q:1/4=60] E :| F")), [0, 500, 1000, 2000, 2500, 3500]);
     assert_eq!(onsets(&read("a.abc", "Q:120\nL:1/4\nK:C\nC | [Q:60] D :|")), [0, 500, 1500, 2000]);
+    assert_eq!(onsets(&read("a.abc", "L:1/4\nK:C\nC | [Q:60] D :|")), [0, 500, 1500, 2000]);
+    let parts = "Q:60\nL:1/4\nP:ABAB\nK:C\nP:A\nC |\nP:B\nD [Q:240] E |";
+    assert_eq!(onsets(&read("a.abc", parts)), [0, 1000, 2000, 2250, 3250, 4250]);
 }
 
 #[test]

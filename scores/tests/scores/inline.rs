@@ -1,6 +1,6 @@
 //! Inline scores: played exactly, or refused.
 
-use scores::{InlineScore, Options, Performance, Source, compile};
+use scores::{Options, Performance, Source, compile};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -101,16 +101,6 @@ fn bad_options_are_refused() {
     ] {
         assert_says(&play(with("bpm", json!(120)), json).unwrap_err(), expected);
     }
-}
-
-#[test]
-fn the_schemas_are_flat_and_small() {
-    let schemas = [schemars::schema_for!(Options), schemars::schema_for!(InlineScore)];
-    let text = schemas.map(|schema| schema.get("properties").unwrap().to_string()).concat();
-    for keyword in ["oneOf", "anyOf", "$ref", "null", "\"description\":\"\""] {
-        assert!(!text.contains(keyword), "{keyword} in {text}");
-    }
-    assert!(text.len() < 1700, "{} bytes: {text}", text.len());
 }
 
 #[test]

@@ -31,6 +31,7 @@ fn headings_are_not_music() {
         "千本桜",
         "Transpose: -2",
         "Transpose -2",
+        "Key: C\nArtist: Hans Zimmer and Lisa Gerrard",
         "# Waltz\n=======\nby Chopin\n\nTempo 120",
     ] {
         assert_eq!(notes(&read("a.txt", format!("{heading}\nt y"))), "C4@0+250 D4@250+500", "{heading}");
@@ -54,6 +55,7 @@ fn what_is_not_a_sheet_is_refused_at_its_line() {
         ("t y\nthe end", "line 2: \"the end\" reads as words, not notes"),
         ("tyu, iop\nt", "line 1: \",\" (U+002C) is not a key of virtual-piano"),
         ("Intro: [tu] y\nt", "line 1: \":\" (U+003A) is not a key"),
+        ("Intro: t y u i o p\n[tu] y", "line 1: \":\" (U+003A) is not a key"),
         ("t y\nt A", "line 2: \"A\" (U+0041) is not a key"),
         ("t y\n[tu", "line 2: a [ is never closed"),
     ] {

@@ -16,7 +16,6 @@ use crate::cdp;
 
 /// We hear of a dialog or a change of focus a little after it happens. Releases sent within this time may be lost.
 const HEARSAY: Duration = Duration::from_millis(100);
-const REFOCUS_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Stops a run when dropped, unless it has ended by then.
 pub struct StopOnDrop<'a>(&'a Keys, u64);
@@ -99,7 +98,7 @@ impl Keys {
         let (keys, tab) = (self.clone(), tab.clone());
         tokio::spawn(async move {
             let run = async |frame: &Frame, function| {
-                let _ = tokio::time::timeout(REFOCUS_PATIENCE, frame.call::<()>(World::Ours, function, &[])).await;
+                let _ = tokio::time::timeout(Frame::PATIENCE, frame.call::<()>(World::Ours, function, &[])).await;
             };
             // A frame tells the browser where the focus has gone only after its blur handlers have run.
             run(&frame, "() => {}").await;
@@ -107,7 +106,7 @@ impl Keys {
             run(&frame, "() => focus()").await;
             sink.muted.store(false, Ordering::Relaxed);
             keys.engine.command(|player, _| player.release_again(since));
-            keys.delivered(REFOCUS_PATIENCE).await;
+            keys.delivered(Frame::PATIENCE).await;
             if let Some((new_frame, _)) = focused.iter().find(|(_, has_focus)| *has_focus) {
                 run(new_frame, "() => focus()").await;
             }

@@ -112,7 +112,9 @@ fn from_environment() -> Option<Result<Url, LaunchError>> {
             Some(format!("http://{}:{}", host.as_deref().unwrap_or("127.0.0.1"), port.as_deref().unwrap_or("9222")))
         }
     })?;
-    Some(Url::parse(&address).map_err(|cause| LaunchError::Unreachable { address, cause: cause.to_string() }))
+    // It may hold a secret, so the error does not repeat it.
+    let named = "the address in QUARK_CDP or CHROME_WS_HOST".into();
+    Some(Url::parse(&address).map_err(|cause| LaunchError::Unreachable { address: named, cause: cause.to_string() }))
 }
 
 /// A browser that allows debugging writes its port and path to this file. It may be stale.

@@ -1,5 +1,5 @@
 // Runs in our isolated world at the start of every document. It holds keys that come early until they are due, tells
-// the server which frame has the keys, and stamps key events while a timing capture is on.
+// the server which frame has the keys, stamps key events while a timing capture is on, and remembers password fields.
 
 // An earlier connection to the same page may have left its listeners.
 globalThis.watch?.leave();
@@ -51,8 +51,18 @@ function startWatching() {
     return element;
   }
 
+  /** @type {WeakSet<Node>} */
+  const passwords = new WeakSet();
+  const retyped = new MutationObserver((changes) => {
+    for (const { target, oldValue } of changes) if (oldValue?.toLowerCase() === "password") passwords.add(target);
+  });
+  retyped.observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+
   listen();
   return {
+    /** Fields stay passwords when the page switches them to plain text. */
+    passwords,
+
     /**
      * Starts a capture, or with `fresh` false adds codes to the one that is on.
      * @param {string[]} codes
@@ -87,6 +97,9 @@ function startWatching() {
       }
     },
 
-    leave: () => listening.abort(),
+    leave() {
+      listening.abort();
+      retyped.disconnect();
+    },
   };
 }

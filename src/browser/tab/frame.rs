@@ -1,6 +1,6 @@
 //! One frame's document, and calls into it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -58,6 +58,9 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// How long keys and listening wait for a frame before passing it over: a stuck advert must not hold them up.
+    pub const PATIENCE: Duration = Duration::from_secs(1);
+
     pub(super) fn new(id: &str, session: Session) -> Frame {
         let (contexts, progress) = ([None, None], Progress::Idle);
         Frame { id: id.into(), parent: None, url: String::new(), session, contexts, progress, departures: 0 }

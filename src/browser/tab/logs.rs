@@ -152,14 +152,16 @@ impl Request {
 impl fmt::Display for Request {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let status = self.response.as_ref().map(|response| response.status.to_string());
-        let outcome = status.as_deref().or(self.failure.as_deref()).unwrap_or("pending");
+        let outcome =
+            [status, self.failure.clone()].into_iter().flatten().reduce(|status, cause| status + " " + &cause);
+        let outcome = outcome.as_deref().unwrap_or("pending");
         write!(f, "{} {} {outcome} {} {}", self.number, self.sent.method, self.kind, self.sent.url)
     }
 }
 
 impl Tab {
     /// The latest console messages and uncaught errors, oldest first.
-    pub fn console(&self) -> Vec<String> {
+    pub(super) fn console(&self) -> Vec<String> {
         self.logs.lock().messages.iter().cloned().collect()
     }
 

@@ -1,5 +1,6 @@
 //! One tab: its frames, what blocks it, and calls into its documents.
 
+mod cookies;
 mod dialogs;
 mod events;
 mod frame;
@@ -10,6 +11,7 @@ mod remote;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
+pub use cookies::Cookie;
 pub use frame::{Frame, World};
 use logs::Logs;
 pub use navigation::{Loaded, Step};
@@ -24,8 +26,6 @@ use crate::cdp::{self, Session};
 const WORLD: &str = "browser-keyboard";
 /// The function through which scripts in that world reach us.
 const BINDING: &str = "signal";
-/// How long a frame may take to answer before it is passed over: a stuck advert must not hold up the page.
-const FRAME_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A tab that we have taken over.
 pub struct Tab {
@@ -174,6 +174,11 @@ impl Tab {
         self.state.lock().frames.get(&self.id).map(|main| main.url.clone()).unwrap_or_default()
     }
 
+    /// Shows the tab, and moves the focus from its address bar to its page, where typing by hand should go.
+    pub fn bring_to_front(&self) {
+        self.session.send("Page.bringToFront", json!({}));
+    }
+
     /// The dialog that is open, if any.
     pub fn dialog(&self) -> Option<Dialog> {
         self.state.lock().dialogs.first().cloned()
@@ -212,7 +217,7 @@ impl Tab {
         values: &[Value],
     ) -> Vec<(Frame, T)> {
         let calls = self.frames().into_iter().map(|frame| async move {
-            let answer = timeout(FRAME_PATIENCE, frame.call(World::Ours, function, values)).await.ok()?.ok()?;
+            let answer = timeout(Frame::PATIENCE, frame.call(World::Ours, function, values)).await.ok()?.ok()?;
             Some((frame, answer))
         });
         futures::future::join_all(calls).await.into_iter().flatten().collect()

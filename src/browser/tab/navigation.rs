@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{State, Tab};
@@ -56,8 +56,8 @@ impl Tab {
         }
     }
 
-    /// Sets off through the history, without waiting for the page.
-    pub(super) async fn take_step(&self, step: Step) -> Result<()> {
+    /// The method and parameters of the call that takes a step, if the history has room for it.
+    pub(super) async fn call_for(&self, step: Step) -> Result<(&'static str, Value)> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct History {
@@ -69,14 +69,14 @@ impl Tab {
             id: i64,
         }
         let (offset, side) = match step {
-            Step::Reload => return Ok(self.session.run("Page.reload", json!({})).await?),
+            Step::Reload => return Ok(("Page.reload", json!({}))),
             Step::Back => (-1, "earlier"),
             Step::Forward => (1, "later"),
         };
         let History { current_index, entries } = self.session.call("Page.getNavigationHistory", json!({})).await?;
         let entry = current_index.checked_add_signed(offset).and_then(|index| entries.get(index));
         let entry = entry.ok_or(Error::EndOfHistory(side))?;
-        Ok(self.session.run("Page.navigateToHistoryEntry", json!({"entryId": entry.id})).await?)
+        Ok(("Page.navigateToHistoryEntry", json!({"entryId": entry.id})))
     }
 
     /// The count of the present document. A crashed one stops being an obstacle, since it is being replaced.

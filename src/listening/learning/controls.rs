@@ -131,6 +131,9 @@ impl Instrument {
 
     /// What a key that makes no sound does to a note while it is held, if anything.
     pub async fn try_as_pedal(&mut self, stroke: Stroke) -> Result<Option<Finding>> {
+        if stroke.key == self.reference.stroke.key {
+            return Ok(None);
+        }
         let before = self.state;
         let held = self.reference.play(&mut self.prober, Some(stroke.key)).await?;
         if held == Some(before) {

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::budget;
 use crate::{
     browser::{
+        Cookie,
         logs::{Headers, Request},
         page::Page,
     },
@@ -22,14 +22,19 @@ const PRIVATE_HEADERS: [&str; 5] = ["authorization", "cookie", "token", "api-key
 
 /// The name of a password's field in a form, in JSON or in a multipart body, and then its value.
 static PASSWORD_FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    let fields = r#"(?i)((?:pass\w*|pwd)(?:%5D)?=)[^&\s]*|((?:pass\w*|pwd)"(?:\s*:\s*"|\r\n\r\n))(?:[^"\\\r]|\\.)*"#;
-    Regex::new(fields).expect("a valid pattern")
+    let name = r"(?:pass\w*|pwd)(?:%5D|\])?";
+    let fields = format!(r#"(?i)({name}=)[^&\s]*|({name}"\s*:\s*")(?:[^"\\]|\\.)*|({name}"\r\n\r\n)[^\r]*"#);
+    Regex::new(&fields).expect("a valid pattern")
 });
 
-fn containing(mut lines: Vec<String>, find: Option<String>) -> Vec<String> {
+/// Redacts before it searches, or a search could spell a credential out.
+async fn containing(call: &Call, lines: Vec<String>, find: Option<String>) -> Result<Vec<String>> {
     let wanted = find.unwrap_or_default().to_lowercase();
-    lines.retain(|line| line.to_lowercase().contains(&wanted));
-    lines
+    let mut found = Vec::new();
+    for line in lines {
+        found.extend(Some(call.redact(line).await?).filter(|line| line.to_lowercase().contains(&wanted)));
+    }
+    Ok(found)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -46,12 +51,12 @@ impl Operation for Console {
     const ACCESS: Access = Access::Free;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let tab = call.tab().await?;
+        let page = call.page().await?;
         if self.clear {
-            tab.clear_console();
+            page.tab().clear_console();
             return Ok(Reply::text("Cleared the console."));
         }
-        budget::latest(call, containing(tab.console(), self.find), "No messages.").await
+        budget::latest(call, containing(call, page.console().await, self.find).await?, "No messages.").await
     }
 }
 
@@ -73,7 +78,7 @@ impl Operation for Network {
         let requests = page.tab().requests();
         let Some(id) = self.id else {
             let lines = requests.iter().map(Request::to_string).collect();
-            return budget::latest(call, containing(lines, self.find), "No requests.").await;
+            return budget::latest(call, containing(call, lines, self.find).await?, "No requests.").await;
         };
         let request = requests.iter().find(|request| request.number == id);
         let request = request.ok_or_else(|| Error::field("id", "give the first number of a line in the list"))?;
@@ -94,7 +99,7 @@ async fn detail(page: &Page, request: &Request, guarded: bool) -> Result<String>
     let mut text = format!("{request}\n\nRequest headers:{}", list(&request.sent.headers));
     if let Some(body) = &request.sent.post_data {
         let body =
-            if guarded { PASSWORD_FIELD.replace_all(body, format!("${{1}}${{2}}{HIDDEN}")) } else { body.into() };
+            if guarded { PASSWORD_FIELD.replace_all(body, format!("${{1}}${{2}}${{3}}{HIDDEN}")) } else { body.into() };
         text += &format!("\n\nRequest body:\n{}", if exposure.marked { withheld } else { &body });
     }
     if let Some(response) = &request.response {
@@ -106,7 +111,7 @@ async fn detail(page: &Page, request: &Request, guarded: bool) -> Result<String>
         };
         text += &format!("\n\nResponse headers:{}\n\nResponse body:\n{body}", list(&response.headers));
     }
-    Ok(text)
+    Ok(page.without_passwords(text))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -114,23 +119,6 @@ pub struct Cookies {
     #[serde(default)]
     clear: bool,
     page: Option<usize>,
-}
-
-#[derive(Deserialize)]
-struct Jar {
-    cookies: Vec<Cookie>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Cookie {
-    name: String,
-    value: String,
-    domain: String,
-    path: String,
-    http_only: bool,
-    secure: bool,
-    session: bool,
 }
 
 impl Operation for Cookies {
@@ -141,24 +129,18 @@ impl Operation for Cookies {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let tab = call.tab().await?;
-        let Jar { cookies } = tab.session().call("Network.getCookies", json!({})).await?;
-        if self.clear && call.browser().await?.mode().attached {
-            for Cookie { name, domain, path, .. } in cookies {
-                tab.session()
-                    .run("Network.deleteCookies", json!({"name": name, "domain": domain, "path": path}))
-                    .await?;
-            }
-            return Ok(Reply::text("Cleared this page's cookies; the user's others are untouched."));
-        } else if self.clear {
-            tab.session().run("Network.clearBrowserCookies", json!({})).await?;
-            return Ok(Reply::text("Cleared all cookies."));
+        if self.clear {
+            tab.clear_cookies().await?;
+            let attached = call.browser().await?.mode().attached;
+            let which = if attached { "this page's cookies; the user's others are untouched" } else { "all cookies" };
+            return Ok(Reply::text(format!("Cleared {which}.")));
         }
         let line = |Cookie { name, value, domain, path, http_only, secure, session }: &Cookie| {
             let flags = [(http_only, " httpOnly"), (secure, " secure"), (session, " session")];
             let flags: String = flags.into_iter().filter_map(|(set, word)| set.then_some(word)).collect();
             format!("{name}={} {domain}{path}{flags}", if call.caller.reveal_secrets { value } else { HIDDEN })
         };
-        let lines: Vec<_> = cookies.iter().map(line).collect();
+        let lines: Vec<_> = tab.cookies().await?.iter().map(line).collect();
         budget::paged(call, if lines.is_empty() { "No cookies.".into() } else { lines.join("\n") }, self.page).await
     }
 }

@@ -50,6 +50,8 @@ impl Operation for Click {
         let spot = self.at.spot(&page).await?;
         let outcome = page.click(&spot, button, count).await?;
         match (&spot, self.then_snapshot, &outcome.sentences[1..]) {
+            // The status is the current tab's.
+            (Spot::Point(_), None, _) if call.target.is_some() => Ok(outcome.into()),
             (Spot::Point(_), None, []) => Ok(status(call)),
             (Spot::Point(_), None, caused) => Ok(status(call).with_field("caused", &caused)),
             _ => report(call, &page, outcome, snapshot).await,

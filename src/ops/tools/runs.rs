@@ -40,7 +40,7 @@ impl RunOptions {
         let ear = if listens { Some(Ear::open(keys, &tab, Take::POLL).await?) } else { None };
         let prepared = keys.prepare(&tab, timeline, self.capture_timing || self.capture_audio).await;
         call.check_not_stopped()?;
-        let tape = output.map(|output| Ok::<_, Error>(Tape::open(output.write(&[])?)?)).transpose()?;
+        let tape = output.map(|output| output.create().map(|(file, path)| Tape::new(file, path))).transpose()?;
         let run = keys.start(prepared)?;
         let take = ear.map(|ear| Take::start(ear, run, self.capture_audio.then_some(Onsets::new(pedal)), tape));
         call.host.take.lock().clone_from(&take);

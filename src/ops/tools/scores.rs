@@ -24,7 +24,7 @@ struct Music {
     path: Option<String>,
     /// ABC or a letter sheet
     text: Option<String>,
-    /// virtual-piano (default), daw, tracker, multiplayer-piano, lyre-21, sky-15, or saved
+    /// virtual-piano (default), virtual-piano-88, daw, tracker, multiplayer-piano, lyre-21, sky-15, or saved
     layout: Option<String>,
     mapping: Option<Mapping>,
     #[serde(flatten)]

@@ -61,6 +61,8 @@ impl Operation for Screenshot {
             (None, true) => Area::WholePage,
             (None, false) => Area::View,
         };
+        // Scrolling to the element must not come between another call's aim and its click.
+        let _turn = if let Area::Element(_) = area { Some(call.host.turn.lock().await) } else { None };
         let picture = unless_exposed(&page, "a screenshot", page.screenshot(&area)).await?;
         match output {
             Some(output) => save(output, picture).await,

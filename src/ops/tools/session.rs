@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::{
-    browser::{Dialog, Loaded, launch::Window, secrets},
+    browser::{self, Dialog, Loaded, launch::Window, page::Page, secrets},
     ops::{Access, Call, Error, Operation, Reply, Result, Set},
 };
 
@@ -25,24 +25,19 @@ impl Operation for Open {
             Some(url) => web_url("url", url)?,
             None => web_url("url", call.host.piano().await?)?,
         };
-        let tab = call.host.start().await?.blank_tab().await?;
-        // A new tab's focus is in the address bar, where typing by hand would go.
-        tab.session().send("Page.bringToFront", serde_json::json!({}));
-        let mut status = match tab.navigate(url.as_str()).await {
-            Ok(Loaded::Fully) | Err(crate::browser::Error::Dialog(_)) => StatusReply::of(call),
-            Ok(Loaded::Partly) => {
-                StatusReply { note: Some("the page is usable but still loading"), ..StatusReply::of(call) }
-            }
-            Ok(Loaded::AsDownload) => StatusReply {
-                note: Some("the address gave a download; browser_snapshot says where it went"),
-                ..StatusReply::of(call)
-            },
+        let browser = call.host.start().await?;
+        let page = Page::new(browser.clone(), browser.blank_tab().await?, !call.caller.reveal_secrets);
+        page.tab().bring_to_front();
+        let mut note = match page.tab().navigate(url.as_str()).await {
+            Ok(Loaded::Fully) | Err(browser::Error::Dialog(_)) => None,
+            Ok(Loaded::Partly) => Some("the page is usable but still loading".into()),
+            Ok(Loaded::AsDownload) => Some(page.download_instead().await.join("\n")),
             Err(error) => return Err(error.into()),
         };
-        if !status.mode.headed && call.host.options().window == Window::IfPossible {
-            status.note.get_or_insert("no display was found, so the browser is headless");
+        if !browser.mode().headed && call.host.options().window == Window::IfPossible {
+            note.get_or_insert("no display was found, so the browser is headless".into());
         }
-        Ok(Reply::json(&status))
+        Ok(Reply::json(&StatusReply { note, ..StatusReply::of(call) }))
     }
 }
 
@@ -106,7 +101,7 @@ struct StatusReply {
     #[serde(skip_serializing_if = "Option::is_none")]
     dialog: Option<Dialog>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<&'static str>,
+    note: Option<String>,
 }
 
 #[derive(Serialize)]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{budget, off_the_runtime};
 use crate::{
     browser::{
-        page::{Line, Outcome, Outline, Page, Place},
+        page::{Extent, Line, Outcome, Outline, Page, Place},
         secrets,
     },
     ops::{Access, Call, Operation, Reply, Result, Set},
@@ -65,7 +65,8 @@ impl Snapshot {
     /// The snapshot, below these sentences.
     async fn after(self, call: &Call, page: &Page, mut heading: Vec<String>) -> Result<Reply> {
         let enough = call.room(budget::PAGE).checked_mul(self.page.unwrap_or(1));
-        let mut outline = page.outline(enough.filter(|&enough| self.find.is_none() && enough < usize::MAX)).await?;
+        let enough = enough.filter(|&enough| self.find.is_none() && enough < usize::MAX);
+        let mut outline = page.outline(Extent { enough, unfold: self.find.is_some() }).await?;
         for (label, text) in [("URL", &page.tab().url()), ("Title", &outline.title)] {
             heading.push(format!("{label}: {}", secrets::clip(text, LONGEST_HEADING)));
         }

@@ -78,3 +78,12 @@ fn options_are_chosen_and_files_given() {
     let private = server.home.write("home/private.txt", "private");
     assert_contains(&server.refused("browser_upload", json!({"selector": "#file", "paths": [private]})), "outside");
 }
+
+#[test]
+fn an_enter_that_a_dialog_prevented_is_not_reported() {
+    let (server, site) = open("<input oninput=alert('stop')>");
+    let said = server.ok("browser_type", json!({"selector": "input", "text": "a", "submit": true}));
+    assert_contains(&said, "stop");
+    assert_lacks(&said, "Enter");
+    assert_contains(&server.refused("browser_navigate", json!({"url": site.url("/")})), "stop");
+}

@@ -105,3 +105,10 @@ fn pictures_have_one_pixel_to_each_css_pixel() {
     let pdf = server.ok("browser_pdf", json!({"path": "page.pdf"}));
     assert!(std::fs::read(pdf).unwrap().starts_with(b"%PDF"));
 }
+
+#[test]
+fn half_an_emoji_is_replaced() {
+    let (server, _site) = open("<meta charset=utf-8><script>console.log('😀😀'.slice(0, 3))</script>");
+    assert_eq!(server.eval(r"'\\ud83d 😀😀'.slice(0, -1)"), "\\ud83d 😀\u{fffd}");
+    assert_eq!(server.ok("browser_console", json!({})), "log: 😀\u{fffd}");
+}

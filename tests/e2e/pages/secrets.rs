@@ -115,6 +115,29 @@ fn passwords_are_never_read() {
 }
 
 #[test]
+fn a_password_that_is_revealed_before_any_tool_has_seen_it_stays_hidden() {
+    let (server, _site) =
+        open("<input id=pw type=password value=preset1><button onclick=\"pw.type = 'text'\">Show</button>");
+    assert_contains(&server.ok("browser_click", json!({"selector": "button"})), "= \"[password]\"");
+    expect_no_pictures(&server);
+}
+
+#[test]
+fn a_password_that_the_page_logs_or_sends_stays_hidden_after_it_has_left() {
+    let (server, site) = open(
+        "<form action=/next onsubmit=\"console.log('sent', word.value)\"><input name=word type=password></form>
+        <input id=saved type=password value=preset1><script>console.log('had', saved.value)</script>",
+    );
+    site.page("/next", "Welcome");
+    assert_contains(&server.ok("browser_console", json!({})), "had [password]");
+    let sent = server.ok("browser_type", json!({"selector": "[name=word]", "text": "sesame!", "submit": true}));
+    assert_lacks(&(sent + &server.snapshot() + &server.status().to_string()), "sesame");
+    assert_contains(&server.ok("browser_console", json!({})), "sent [password]");
+    assert_eq!(server.ok("browser_console", json!({"find": "sent ses"})), "No messages.");
+    assert_contains(&server.ok("browser_network", json!({})), "/next?word=[password]");
+}
+
+#[test]
 fn marked_elements_are_left_out_for_good() {
     let (server, _site) = open(
         "<main>Codes: <p class=code id=first title=hush1><b>hush2</b></p><p class=code hidden>hush3</p>

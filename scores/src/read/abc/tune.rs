@@ -186,6 +186,7 @@ impl Tune {
         }
         for label in [None].into_iter().chain(order.into_iter().map(Some)) {
             let start = player.end();
+            label.into_iter().for_each(|label| player.begin_part(label));
             for (voice, parts) in self.voices.iter().zip(&parts) {
                 parts.get(&label).map_or(Ok(()), |bars| player.play(&voice.bars[bars.clone()], start))?;
             }

@@ -9,12 +9,16 @@ const COMMON_WORDS: [&str; 17] = [
 ];
 /// Neighbouring letters of a word lie about an octave apart on the keyboard; quick notes mostly move by step.
 const WORD_LEAP_SEMITONES: usize = 7;
+/// Fewer after a label are more likely its value, as in "Key: C".
+const FEWEST_NOTES: usize = 3;
 
 /// Whether a line above the music is a title or a remark. `is_last` says that no music could follow it.
 pub(super) fn is_heading(line: &str, is_last: bool, keys: &Keys) -> bool {
     if let Some((_, value)) = line.split_once(':') {
         // "Intro: [tu] y" holds music, which must not vanish with its label.
-        return !value.contains(['[', '|']) || is_mostly_words(value);
+        let is_note = |c: char| c == ' ' || keys.pitch(c).is_some();
+        let is_tune = value.split_whitespace().count() >= FEWEST_NOTES && value.chars().all(is_note);
+        return !(is_tune || value.contains(['[', '|'])) || is_mostly_words(value);
     }
     if line.starts_with('#') || !line.chars().any(|c| keys.pitch(c).is_some()) {
         return true;

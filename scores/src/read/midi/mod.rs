@@ -49,9 +49,9 @@ fn unwrap_riff(mut file: Bytes) -> Result<Bytes, Error> {
     }
 }
 
-/// MIDI names no encoding for its text; this is the one that most files use.
+/// MIDI names no encoding for its text. Newer files use UTF-8, and most older ones Windows-1252.
 fn label(bytes: &[u8]) -> Option<String> {
-    text::label(&encoding_rs::WINDOWS_1252.decode(bytes).0)
+    text::label(&str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0, Into::into))
 }
 
 /// What a tick is a fraction of.

@@ -40,16 +40,16 @@ commands.beginTyping = (/** @type {number} */ handle, /** @type {string} */ text
   if (!plain && !field.isContentEditable) refuse("notEditable", what);
   if (!isRendered(field)) refuse("hidden", what);
   if (isDisabled(field) || plain?.readOnly) refuse("disabled", what);
-  isPassword(field);
+  const password = isPassword(field);
 
   const host = plain ?? ancestry(field).findLast((it) => it.isContentEditable) ?? field;
   host.focus();
   // The text would go to whatever has the focus instead.
   if (/** @type {Document} */ (host.getRootNode()).activeElement !== host) refuse("unfocusable", what);
-  if (is(field, "input") && PICKED.has(field.type)) return pick(field, text), { what, insert: false };
+  if (is(field, "input") && PICKED.has(field.type)) return pick(field, text), { what, insert: false, password };
   if (plain) plain.select();
   else getSelection()?.selectAllChildren(field);
-  return { what, insert: true };
+  return { what, insert: true, password };
 };
 
 /** Refuses unless the field holds `text`. */

@@ -2,6 +2,7 @@
 
 /** @typedef {"above" | "within" | "below"} Place */
 /** @typedef {{place: Place, text?: string, frame?: string, handle?: number, role?: string, name?: string}} Line */
+/** @typedef {{enough: number?, unfold?: boolean}} Extent The server's type of this name. */
 
 const ANNOUNCED = new Set(["dialog", "alertdialog", "alert"]);
 
@@ -47,11 +48,12 @@ class Outline {
   range = new Range();
 
   /**
-   * @param {number?} enough How many characters are wanted of what is above the view, and of what is below.
+   * @param {Extent} extent
    * @param {Set<Element>} [holders] What `holdersOfOverlays` gave a moment ago.
    */
-  constructor(enough, holders) {
+  constructor({ enough, unfold }, holders) {
     this.holders = holders;
+    this.unfold = unfold;
     this.enough = enough ?? Infinity;
     if (document.documentElement) this.visit(document.documentElement, false, false);
     this.endLine();
@@ -107,7 +109,7 @@ class Outline {
     const control = (is(element, "label") && element.control) || element;
     // Icon buttons often have no name, and then their class and their row are the best hints there are.
     const row = !name && element.parentElement?.closest(ROW);
-    const around = row && wordsIn(row);
+    const around = row && wordsIn(row, { enough: GIST });
     const hint = name ? "" : tagOf(element) + (around ? ` in ${quote(around)}` : "");
     const text = [hint, isUnderMark(control) ? "" : stateOf(control, role)].filter(Boolean).join(" ");
     const entry = Object.assign(this.add(element, { text }), { element, role, name, handle: 0 });
@@ -154,6 +156,7 @@ class Outline {
       else if (isText(child) && visible && !quiet) this.write(textOf(child), child);
     });
     this.inPre = wasPre;
+    if (this.unfold && is(element, "details") && !element.open) this.addFolded(element);
     if (block || role) this.endLine();
     if (heading || tag === "li") this.prefix = "";
 
@@ -171,6 +174,12 @@ class Outline {
     const repeatsName = squeeze(inside.map((line) => line.text).join(" ")) === entry.name;
     if (plain && repeatsName && (inside.length < 3 || role !== "clickable")) this.lines.length = lineCount;
     else if (role === "clickable" && inside.length) Object.assign(entry, { wraps: tagOf(element), text: "" });
+  }
+
+  /** What a click on the summary just above would show. @param {HTMLDetailsElement} details */
+  addFolded(details) {
+    const words = wordsIn(details, { except: details.querySelector(":scope > summary") ?? undefined, unfold: true });
+    if (words) this.add(details, { text: `(folded) ${words}` });
   }
 
   /** Frames, pictures and dialogs. @param {HTMLElement} element @param {boolean} said */
@@ -200,7 +209,7 @@ let surveyedHolders;
 Object.assign(invoke, {
   candidates(/** @type {number} */ enough) {
     guarded = false;
-    const { candidates, holders } = new Outline(enough);
+    const { candidates, holders } = new Outline({ enough });
     surveyedHolders = holders;
     return candidates;
   },
@@ -209,14 +218,15 @@ commands.learnCandidates = (/** @type {Element[]} */ candidates, /** @type {numb
   for (const at of chosen) listened.add(candidates[at]);
 };
 
-commands.outline = (/** @type {number?} */ enough) => {
-  const outline = new Outline(enough, surveyedHolders);
+commands.outline = (/** @type {Extent} */ extent) => {
+  const outline = new Outline(extent, surveyedHolders);
   surveyedHolders = undefined;
   bindAll(outline.entries);
   const lines = outline.lines.map((line) => {
     const { place, text, frame, handle, role, name } = line;
     const parts = [role, "wraps" in line ? line.wraps : name && JSON.stringify(name), text];
-    return [place, parts.filter(Boolean).join(" "), frame, handle];
+    // A line break from an attribute would let the page write a line of its own.
+    return [place, parts.filter(Boolean).join(" ").replace(/[\n\r\u2028\u2029]/g, " "), frame, handle];
   });
   return { title: titleOf(), lines, partial: outline.partial };
 };

@@ -1,5 +1,5 @@
 // What an element is, what it is called, and what state it is in.
-/* exported roleOf, nameOf, stateOf, isDisabled, labelsOf, wordsIn, tagOf, quote, describe, NAMED_BY_CONTENT */
+/* exported roleOf, nameOf, stateOf, isDisabled, labelsOf, wordsIn, tagOf, quote, describe, NAMED_BY_CONTENT, GIST */
 
 const NAMED_BY_CONTENT = new Set(
   "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option clickable".split(" "),
@@ -35,12 +35,23 @@ function labelsOf(element) {
   return [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
 }
 
-/** The words in an element, those of its pictures included. @param {Element} top @param {Element} [except] */
-function wordsIn(top, except) {
-  let words = "";
+/** Enough characters to tell an element from others. What listens for clicks may hold the whole page. */
+const GIST = 500;
+
+/**
+ * The words in an element, those of its pictures included.
+ * @param {Element} top
+ * @param {{except?: Element, enough?: number, unfold?: boolean}} [options]
+ */
+function wordsIn(top, { except, enough = Infinity, unfold = false } = {}) {
+  let [words, letters] = ["", 0];
   /** @param {Node} node */
   const visit = (node) => {
-    if (isText(node)) words += textOf(node);
+    if (letters > enough) return;
+    if (isText(node)) {
+      words += textOf(node);
+      letters += node.data.trim().length;
+    }
     if (!isElement(node) || node === except || isMarked(node)) return;
     const style = getComputedStyle(node);
     const display = style.display;
@@ -49,7 +60,7 @@ function wordsIn(top, except) {
     const gap = isInline(display) && !label && !is(node, "br") ? "" : " ";
     words += gap;
     if (label) words += label;
-    else if (node.localName === "title") eachChild(node, visit);
+    else if (node.localName === "title" || (unfold && is(node, "details"))) eachChild(node, visit);
     else eachDrawnChild(node, style, visit);
     words += gap;
   };
@@ -62,7 +73,7 @@ function nameOf(element, role) {
   const attribute = (/** @type {string} */ name) => squeeze(element.getAttribute(name) ?? "");
   /** @param {(Element | null)[]} labels */
   const from = (labels) =>
-    squeeze(labels.map((label) => (label && !isUnderMark(label) ? wordsIn(label, element) : "")).join(" "));
+    squeeze(labels.map((label) => (label && !isUnderMark(label) ? wordsIn(label, { except: element }) : "")).join(" "));
   const root = /** @type {Document} */ (element.getRootNode());
   const ids = attribute("aria-labelledby");
   const buttonText = () => is(element, "input") && role === "button" && (element.value || element.alt || element.type);
@@ -71,7 +82,7 @@ function nameOf(element, role) {
     attribute("aria-label") ||
     ("labels" in element && from(labelsOf(element))) ||
     buttonText() ||
-    (NAMED_BY_CONTENT.has(role) && wordsIn(element)) ||
+    (NAMED_BY_CONTENT.has(role) && wordsIn(element, { enough: role === "clickable" ? GIST : Infinity })) ||
     attribute("alt") ||
     attribute("placeholder") ||
     attribute("title")

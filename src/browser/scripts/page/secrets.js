@@ -8,8 +8,7 @@ const SEPARATE = /^(?:p|li|t[dh]|d[td]|h[1-6]|br|a|button|label|option|summary|p
 
 /** @type {Map<Document, Map<Text, string>>} */
 const masks = new Map();
-/** Fields stay passwords when the page switches them to plain text. @type {WeakSet<Element>} */
-const passwords = new WeakSet();
+const passwords = watch?.passwords ?? new WeakSet();
 
 function forgetMasks() {
   masks.clear();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{
-    Button, FRAME_PATIENCE, Frame, Outcome, Page, Point, Spot,
+    Button, Frame, Outcome, Page, Point, Spot, TOOL_PATIENCE,
     mouse::{Aim, Intercepting},
 };
 use crate::{browser::Result, cdp::Session};
@@ -64,7 +64,7 @@ impl Page {
         if !self.ask::<bool>(frame, "hasDragBegun", json!([])).await? {
             return Ok((at, None));
         }
-        let cargo = self.tab.until("the drag to begin", FRAME_PATIENCE, |state| state.cargo.clone()).await?;
+        let cargo = self.tab.until("the drag to begin", TOOL_PATIENCE, |state| state.cargo.clone()).await?;
         self.drag_event("dragEnter", at, &cargo).await?;
         Ok((at, Some(cargo)))
     }

@@ -3,7 +3,7 @@
 use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::task::spawn_blocking;
+use tokio::{task::spawn_blocking, time::timeout};
 
 use super::{Element, Frame, Page, elements::of_answering};
 use crate::browser::{Error, Result, Unfit, secrets};
@@ -16,7 +16,7 @@ pub struct Exposure {
     /// There is a credential in its markup, text or fields.
     pub shown: bool,
     /// What its password fields hold.
-    pub passwords: Vec<String>,
+    passwords: Vec<String>,
 }
 
 impl Exposure {
@@ -38,7 +38,7 @@ impl Page {
             for found in join_all(frames.iter().map(|frame| self.patiently(frame, self.exposure_of(frame)))).await {
                 let Exposure { marked, shown, passwords } = found?;
                 (all.marked, all.shown) = (all.marked || marked, all.shown || shown);
-                all.passwords.extend(passwords);
+                passwords.iter().for_each(|password| self.browser.passwords.note(password));
             }
             Ok(all)
         })
@@ -50,6 +50,18 @@ impl Page {
         let in_markup = spawn_blocking(move || secrets::is_in_markup(&html));
         let exposure: Exposure = self.ask(frame, "exposure", json!([])).await?;
         Ok(Exposure { shown: exposure.shown || in_markup.await.unwrap_or(true), ..exposure })
+    }
+
+    /// The latest console messages and uncaught errors, oldest first, less any password.
+    pub async fn console(&self) -> Vec<String> {
+        // The console is wanted most when the page is stuck. Then only the passwords seen earlier are known.
+        let _ = timeout(Frame::PATIENCE, self.exposure()).await;
+        self.tab.console().into_iter().map(|line| self.without_passwords(line)).collect()
+    }
+
+    /// A text that the page has logged or sent, less any password that has been typed or seen.
+    pub fn without_passwords(&self, text: String) -> String {
+        if self.guarded { self.browser.passwords.hide(text) } else { text }
     }
 
     /// Whether anything is marked. This is quick on pages that never mention the attribute.

@@ -13,14 +13,19 @@ struct Typing {
     what: String,
     /// False if the value has been set instead.
     insert: bool,
+    password: bool,
 }
 
 impl Page {
     /// Replaces a field's content, checks that it took, and with `submit` presses Enter.
     pub async fn fill(&self, Element { frame, handle }: &Element, text: &str, submit: bool) -> Result<Outcome> {
         self.tab.ready_for_keys().await?;
+        let mut did = "Typed into the field.".to_owned();
         let fill = async {
-            let Typing { what, insert } = self.ask(frame, "beginTyping", json!([handle, text])).await?;
+            let Typing { what, insert, password } = self.ask(frame, "beginTyping", json!([handle, text])).await?;
+            if password {
+                self.browser.passwords.note(text);
+            }
             if insert {
                 // On the frame's own session, since the browser hears of a change of focus only later.
                 self.call::<IgnoredAny>(frame, "Input.insertText", json!({"text": text})).await?;
@@ -30,14 +35,14 @@ impl Page {
                 Err(Error::Unfit(Unfit::Gone) | Error::Protocol(_)) if !submit => {}
                 checked => checked?,
             }
+            did = format!("Typed into {what}{}.", if submit { " and pressed Enter" } else { "" });
             if submit {
                 self.send_presses(&[Press::from('\n')]).await?;
             }
-            Ok(what)
+            Ok(())
         };
-        let mut what = "the field".to_owned();
-        let mut outcome = self.act(frame, String::new(), async { fill.await.map(|named| what = named) }).await?;
-        outcome.sentences[0] = format!("Typed into {what}{}.", if submit { " and pressed Enter" } else { "" });
+        let mut outcome = self.act(frame, String::new(), fill).await?;
+        outcome.sentences[0] = did;
         Ok(outcome)
     }
 

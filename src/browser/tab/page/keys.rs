@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use engine::{Action, Key, KeyEvent, Modifiers, Stroke};
+use engine::{Key, KeyEvent, Keyboard, Modifiers, Stroke};
 use futures::future::{BoxFuture, try_join_all};
 use serde_json::json;
 
@@ -98,15 +98,11 @@ impl Press {
     }
 }
 
-/// The modifiers go down, the key goes down and up, and the modifiers come up.
-fn events_of(Stroke { key, modifiers }: Stroke) -> Vec<KeyEvent> {
-    let keys: Vec<_> = modifiers.keys().filter(|modifier| *modifier != key).chain([key]).collect();
-    let moves = keys.iter().map(|&key| (key, Action::Down)).chain(keys.iter().rev().map(|&key| (key, Action::Up)));
-    let event = |held: &mut Modifiers, (key, action): (Key, Action)| {
-        *held = if action == Action::Down { *held | key.modifier() } else { *held - key.modifier() };
-        Some(KeyEvent { key, action, modifiers: *held, repeat: false, silent: false })
-    };
-    moves.scan(Modifiers::NONE, event).collect()
+fn events_of(stroke: Stroke) -> Vec<KeyEvent> {
+    let (mut keyboard, mut events) = (Keyboard::default(), Vec::new());
+    keyboard.press(stroke, false, &mut events);
+    keyboard.release_all(&mut events);
+    events
 }
 
 impl Page {

@@ -21,7 +21,7 @@ pub use elements::{Element, Locator, Reading};
 pub use exposure::Exposure;
 pub use keys::Press;
 pub use mouse::{Button, Direction, Point, Spot};
-pub use outline::{Line, Outline, Place, Summary};
+pub use outline::{Extent, Line, Outline, Place, Summary};
 pub use screen::{Area, Screen, Viewport};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -34,8 +34,8 @@ use crate::{
     cdp,
 };
 
-/// How long a frame inside the page may take to answer.
-const FRAME_PATIENCE: Duration = Duration::from_secs(3);
+/// How long a tool waits for a frame inside the page to answer, or for input to reach it.
+const TOOL_PATIENCE: Duration = Duration::from_secs(3);
 /// The objects that we take from a document for a moment.
 const OBJECTS: &str = "browser-keyboard";
 
@@ -109,7 +109,7 @@ impl Page {
         if frame.id == self.tab.id {
             return work.await;
         }
-        timeout(FRAME_PATIENCE, work).await.map_err(|_| Error::Timeout("a frame of the page"))?
+        timeout(TOOL_PATIENCE, work).await.map_err(|_| Error::Timeout("a frame of the page"))?
     }
 
     /// Runs `read` once more if a navigation took the document from under it.

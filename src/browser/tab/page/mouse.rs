@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::{Element, FRAME_PATIENCE, Frame, Outcome, Page};
+use super::{Element, Frame, Outcome, Page, TOOL_PATIENCE};
 use crate::{
     browser::{Error, Result},
     cdp::Session,
@@ -131,7 +131,7 @@ impl Page {
                 }
             }
         };
-        timeout(FRAME_PATIENCE, arrive).await.map_err(|_| Error::Timeout("the mouse to reach the element"))?
+        timeout(TOOL_PATIENCE, arrive).await.map_err(|_| Error::Timeout("the mouse to reach the element"))?
     }
 
     /// Moves the mouse to a spot and clicks `count` times.

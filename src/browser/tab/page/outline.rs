@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use futures::future::{BoxFuture, OptionFuture, join_all};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Element, Frame, OBJECTS, Page, World};
@@ -16,6 +16,15 @@ pub enum Place {
     Within,
     Below,
     Above,
+}
+
+/// How much of a page to outline.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Extent {
+    /// Beside what is in view, at least this many characters each of what is below and above. With none: everything.
+    pub enough: Option<usize>,
+    /// Whether the text of closed `<details>` counts.
+    pub unfold: bool,
 }
 
 /// Some text, or a thing that can be acted on.
@@ -92,12 +101,11 @@ impl Outline {
 }
 
 impl Page {
-    /// Everything that the page shows or, given `enough`, what is in view and at least that many characters each of
-    /// what is below and above. On a large page that is several times quicker.
-    pub async fn outline(&self, enough: Option<usize>) -> Result<Outline> {
+    /// The page as lines.
+    pub async fn outline(&self, extent: Extent) -> Result<Outline> {
         self.steadily(|| async {
             let frames = self.frames().await?;
-            let outline = self.tab.unless_blocked(self.outline_of(&frames[0], &frames, enough)).await;
+            let outline = self.tab.unless_blocked(self.outline_of(&frames[0], &frames, extent)).await;
             for frame in frames.iter().filter(|it| it.parent.is_none() || it.session.id() != self.tab.session.id()) {
                 frame.session.send("Runtime.releaseObjectGroup", json!({"objectGroup": OBJECTS}));
             }
@@ -106,18 +114,13 @@ impl Page {
         .await
     }
 
-    fn outline_of<'a>(
-        &'a self,
-        frame: &'a Frame,
-        all: &'a [Frame],
-        enough: Option<usize>,
-    ) -> BoxFuture<'a, Result<Outline>> {
+    fn outline_of<'a>(&'a self, frame: &'a Frame, all: &'a [Frame], extent: Extent) -> BoxFuture<'a, Result<Outline>> {
         Box::pin(async move {
             let children: Vec<_> = all.iter().filter(|child| child.parent.as_ref() == Some(&frame.id)).collect();
-            let read = self.document_outline(frame, &children, enough);
+            let read = self.document_outline(frame, &children, extent);
             let Document { title, lines, partial } = self.patiently(frame, read).await?;
             let inner = lines.iter().filter_map(|row| row.2.as_ref()).map(|id| async {
-                self.outline_of(children.iter().find(|child| child.id == *id)?, all, enough).await.ok()
+                self.outline_of(children.iter().find(|child| child.id == *id)?, all, extent).await.ok()
             });
             let mut inner = join_all(inner.collect::<Vec<_>>()).await.into_iter();
 
@@ -132,13 +135,13 @@ impl Page {
         })
     }
 
-    async fn document_outline(&self, frame: &Frame, children: &[&Frame], enough: Option<usize>) -> Result<Document> {
+    async fn document_outline(&self, frame: &Frame, children: &[&Frame], extent: Extent) -> Result<Document> {
         let notes = &frame.context(World::Ours)?.notes;
         let (learnt, small) = {
             let notes = notes.lock();
             (notes.learnt(), notes.small)
         };
-        let outline = || self.ask::<Document>(frame, "outline", json!([enough]));
+        let outline = || self.ask::<Document>(frame, "outline", json!([extent]));
         let owners = join_all(children.iter().map(|child| self.survey_owner(frame, child)));
         // The survey seldom finds anything new, and on a small page guessing so costs less than a round trip.
         let guess = OptionFuture::from(small.then(outline));
@@ -149,7 +152,7 @@ impl Page {
         if let Some(guess) = guess.filter(|_| nothing_new) {
             return guess;
         }
-        self.teach_listeners(frame, listeners, enough).await?;
+        self.teach_listeners(frame, listeners, extent.enough).await?;
         outline().await
     }
 

@@ -17,28 +17,34 @@ impl Page {
 
     /// Loads a URL.
     pub async fn navigate(&self, url: &str) -> Result<Outcome> {
+        // A dialog that is open already is a refusal; one that the navigation opens is its result.
         self.tab.leave_document().await?;
         let loaded = self.tab.navigate(url).await;
         let now = secrets::clip(&self.tab.url(), LONGEST_URL);
         let (sentence, readable) = match loaded {
             Ok(Loaded::Fully) => (format!("Navigated to {now}"), true),
             Ok(Loaded::Partly) => (format!("Navigated to {now}\nThe page is usable but still loading."), true),
-            Ok(Loaded::AsDownload) => {
-                let _ = timeout(BEGINNING, self.browser.downloads.begun()).await;
-                (format!("The address gave a file; the tab stays at {now}"), true)
-            }
+            Ok(Loaded::AsDownload) => return Ok(Outcome { sentences: self.download_instead().await, readable: true }),
             Err(dialog @ Error::Dialog(_)) => (format!("Now {dialog}"), false),
             Err(error) => return Err(error),
         };
         Ok(Outcome { sentences: [sentence].into_iter().chain(self.downloads().await).collect(), readable })
     }
 
+    /// What to say of an address that gave a file.
+    pub async fn download_instead(&self) -> Vec<String> {
+        let _ = timeout(BEGINNING, self.browser.downloads.begun()).await;
+        let said = format!("The address gave a file; the tab stays at {}", secrets::clip(&self.tab.url(), LONGEST_URL));
+        [said].into_iter().chain(self.downloads().await).collect()
+    }
+
     /// Goes back or forward, or reloads.
     pub async fn step(&self, step: Step) -> Result<Outcome> {
+        let (method, params) = self.tab.call_for(step).await?;
         self.tab.leave_document().await?;
         let before = self.before(&self.main_as_it_is()?);
         let stepped = self.tab.unless_blocked(async {
-            self.tab.take_step(step).await?;
+            self.tab.session.run(method, params).await?;
             let moved = |state: &State| {
                 state.navigating.is_some() || (state.document, state.moves) != (before.document, before.moves)
             };

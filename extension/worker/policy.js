@@ -6,21 +6,16 @@ import { isShareable } from "../store.js";
 /** @typedef {Record<string, any>} Params */
 
 const METHODS = {
-  DOM: `enable disable describeNode focus getBoxModel getContentQuads getDocument getFrameOwner getNodeForLocation
-    getOuterHTML performSearch requestNode resolveNode scrollIntoViewIfNeeded`,
+  DOM: "enable disable describeNode getFrameOwner getOuterHTML performSearch resolveNode",
   DOMDebugger: "getEventListeners",
-  Emulation: `clearDeviceMetricsOverride setDeviceMetricsOverride setEmulatedMedia setFocusEmulationEnabled
-    setTouchEmulationEnabled setUserAgentOverride`,
-  Fetch: "enable disable continueRequest continueWithAuth",
-  Input: "cancelDragging dispatchDragEvent dispatchKeyEvent dispatchMouseEvent insertText setInterceptDrags",
-  Inspector: "enable",
-  Log: "enable",
-  Network: "enable disable getRequestPostData getResponseBody",
-  Page: `enable addScriptToEvaluateOnNewDocument bringToFront captureScreenshot createIsolatedWorld getFrameTree
-    getLayoutMetrics getNavigationHistory handleJavaScriptDialog navigate navigateToHistoryEntry printToPDF reload
-    removeScriptToEvaluateOnNewDocument setInterceptFileChooserDialog setLifecycleEventsEnabled stopLoading`,
-  Runtime: `enable addBinding awaitPromise callFunctionOn evaluate getProperties queryObjects releaseObject
-    releaseObjectGroup removeBinding runIfWaitingForDebugger terminateExecution`,
+  Emulation: "clearDeviceMetricsOverride setDeviceMetricsOverride setFocusEmulationEnabled",
+  Fetch: "enable continueRequest continueWithAuth",
+  Input: "dispatchDragEvent dispatchKeyEvent dispatchMouseEvent insertText setInterceptDrags",
+  Network: "enable getResponseBody",
+  Page: `enable addScriptToEvaluateOnNewDocument bringToFront captureScreenshot getFrameTree getNavigationHistory
+    handleJavaScriptDialog navigate navigateToHistoryEntry printToPDF reload setInterceptFileChooserDialog`,
+  Runtime: `enable addBinding awaitPromise callFunctionOn evaluate queryObjects releaseObjectGroup
+    runIfWaitingForDebugger`,
   Target: "setAutoAttach",
 };
 

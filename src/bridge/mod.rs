@@ -13,11 +13,19 @@ mod peer;
 mod port;
 mod uplink;
 
-use std::{io, sync::Arc, time::Duration};
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 pub use config::Config;
 use message::Role;
 pub use message::{Block, ToolResult};
+use offer::Flags;
 pub use offer::Offer;
 use parking_lot::Mutex;
 use tokio::{
@@ -50,6 +58,8 @@ pub struct Bridge {
     offer: watch::Sender<Option<Arc<Offer>>>,
     /// When to stop waiting for an absent extension; set by the first to wait.
     give_up: Mutex<Option<Instant>>,
+    /// Whether the port is taken by something that will not have us as its mirror.
+    shut_out: AtomicBool,
 }
 
 impl Bridge {
@@ -58,7 +68,16 @@ impl Bridge {
         let relay = Relay::default();
         let host = Host::new(Options { attach: Some(Attach::Extension(relay.clone())), ..Options::default() })?;
         let offer = watch::Sender::new(None);
-        Ok(Arc::new(Bridge { config, caller, relay, host, uplink: None.into(), offer, give_up: None.into() }))
+        Ok(Arc::new(Bridge {
+            config,
+            caller,
+            relay,
+            host,
+            uplink: None.into(),
+            offer,
+            give_up: None.into(),
+            shut_out: false.into(),
+        }))
     }
 
     /// What may be called. The first to ask while there is no extension waits a while for one.
@@ -79,10 +98,10 @@ impl Bridge {
     /// Runs a tool of either kind, if the user has allowed it. Dropping the future cancels the call.
     pub async fn call(&self, caller: Caller, name: &str, arguments: Arguments, progress: Progress) -> ToolResult {
         let offer = self.offer().await;
-        let Some(uplink) = self.uplink.lock().clone() else {
-            return ToolResult::error(
-                "no extension is connected; the user must switch it on, with this server's token and port",
-            );
+        // The owner of the port passes on an empty offer while it has no extension.
+        let reaches_extension = |it: &Arc<Uplink>| it.role == Role::Extension || offer.flags != Flags::default();
+        let Some(uplink) = self.uplink.lock().clone().filter(reaches_extension) else {
+            return ToolResult::error(self.why_unconnected());
         };
         if offer.pushes(name) {
             let result = timeout(CALL_PATIENCE, uplink.call(&caller, name, arguments, progress)).await;
@@ -94,6 +113,17 @@ impl Bridge {
             uplink.call(&caller, name, arguments, progress).await
         } else {
             self.host.call(caller, name, arguments, progress).await.into()
+        }
+    }
+
+    fn why_unconnected(&self) -> String {
+        if self.shut_out.load(Ordering::Relaxed) {
+            let address = self.config.address;
+            format!(
+                "{address} is held by another program, or by a server with another token; end that, or change MARGIN_MCP_PORT"
+            )
+        } else {
+            "no extension is connected; the user must switch it on, with this server's token and port".into()
         }
     }
 

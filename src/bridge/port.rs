@@ -1,6 +1,10 @@
 //! The port that extensions call: one server holds it, and any others mirror that one.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{
+    io,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -38,6 +42,7 @@ impl Bridge {
                 }
             }
         };
+        self.shut_out.store(false, Ordering::Relaxed);
         loop {
             match listener.accept().await {
                 Ok((stream, _)) => drop(tokio::spawn(self.clone().admit(stream))),
@@ -47,7 +52,9 @@ impl Bridge {
     }
 
     async fn mirror(&self) {
-        if let Ok(Some((peer, reader))) = timeout(handshake::PATIENCE, self.join_owner()).await {
+        let joined = timeout(handshake::PATIENCE, self.join_owner()).await.ok().flatten();
+        self.shut_out.store(joined.is_none(), Ordering::Relaxed);
+        if let Some((peer, reader)) = joined {
             let uplink = Uplink::new(peer, Role::Mirror);
             self.link(Some(uplink.clone()));
             self.follow(&uplink, reader).await;

@@ -66,6 +66,15 @@ fn a_peer_that_skips_a_step_or_stays_silent_gets_nothing() {
 }
 
 #[test]
+fn a_server_with_another_token_says_that_the_port_is_held() {
+    let port = free_port();
+    let _owner = serve(port, TOKEN);
+    drop(Peer::greet(port));
+    let other = serve(port, &TOKEN.repeat(2));
+    assert_contains(&other.refused("browser_open", json!({})), "a server with another token");
+}
+
+#[test]
 fn only_an_extension_may_call_from_a_browser() {
     let port = free_port();
     let _server = serve(port, TOKEN);

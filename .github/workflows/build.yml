@@ -3,7 +3,6 @@ name: Build
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
 
 permissions:
@@ -22,6 +21,10 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable
+      - run: cargo fmt --all --check
+        if: runner.os == 'Linux'
+      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
+        if: runner.os == 'Linux'
       - name: Allow the browser its sandbox
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
@@ -33,9 +36,9 @@ jobs:
           cargo test --locked --workspace --exclude browser-keyboard
           cargo test --locked --test e2e -- keyboard:: refusals::
       - run: cargo build --release --locked
+      - name: Pack the binary, since an artifact loses its permissions
+        run: tar -czf browser-keyboard.tar.gz -C target/release browser-keyboard${{ runner.os == 'Windows' && '.exe' || '' }}
       - uses: actions/upload-artifact@v4
         with:
           name: browser-keyboard-${{ runner.os }}-${{ runner.arch }}
-          path: |
-            target/release/browser-keyboard
-            target/release/browser-keyboard.exe
+          path: browser-keyboard.tar.gz

@@ -10,7 +10,7 @@ import { inTurn, median, percentile, printTable, timed } from "./figures.mjs";
 import { attached, bridged, piped, playwright } from "./keys/contenders.mjs";
 import { measure } from "./keys/measures.mjs";
 import { opening, strikes } from "./keys/passages.mjs";
-import { ensureDisplay, usage } from "./machine.mjs";
+import { ensureDisplay, SETTLE_MS, usage } from "./machine.mjs";
 import { readOptions, refuse, wholeNumber } from "./options.mjs";
 import { servePages } from "./pages.mjs";
 
@@ -31,8 +31,6 @@ Options:
   --seconds N       the length of a passage (5)
   --seed N          repeat an earlier run's passages`;
 
-/** A new browser is busy starting for a while after its first page has loaded. */
-const SETTLE_MS = 1500;
 /** Small enough for one reply of any contender. */
 const EVENTS_PER_READ = 100;
 

@@ -8,6 +8,9 @@ import { delimiter, join, resolve } from "node:path";
 
 const CLOCK_TICK_MS = 10;
 
+/** A new browser is busy starting for a while after its first page has loaded. */
+export const SETTLE_MS = 1500;
+
 export const defaultBinary = resolve(import.meta.dirname, "../../target/release/browser-keyboard");
 
 export const chromium =

@@ -3,8 +3,9 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { inTurn, median, printTable, timed } from "./figures.mjs";
-import { usage } from "./machine.mjs";
+import { SETTLE_MS, usage } from "./machine.mjs";
 import { connect, textOf } from "./mcp.mjs";
 import { readOptions, refuse, wholeNumber } from "./options.mjs";
 import { servePages } from "./pages.mjs";
@@ -81,6 +82,7 @@ async function runCommand(command, samples) {
   const run = (args) => String(execFileSync(command.program, args, command.options));
   run(command.start);
   try {
+    await sleep(SETTLE_MS);
     expectIn(await samples.time("eval", () => run(command.evaluate(SUM.expression)), 3 * repeats), SUM.value);
   } finally {
     run(command.stop);

@@ -198,3 +198,25 @@ fn ctrl_c_ends_play_with_its_keys_released() {
     assert_eq!(site.log(), "+KeyT -KeyT");
     home.expect_nothing_left();
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_threads_that_carry_replies_are_deferred_only_during_a_run() {
+    let users = UsersBrowser::start();
+    let (server, _site) = open_with(&["--attach", &users.http_url()], KEY_LOGGER);
+    let browser = main_browser_process(&users.home).to_string();
+    let is_deferred = || {
+        let threads = users.home.program("ps").args(["-L", "-o", "cls=,comm=", "-p", &browser]).output().unwrap();
+        String::from_utf8_lossy(&threads.stdout).contains("B Chrome_IOThread")
+    };
+    assert!(!is_deferred());
+    let endings: [&dyn Fn(); 2] = [&|| _ = server.ok("sequence_stop", json!({})), &|| server.signal("KILL")];
+    for end in endings {
+        server.ok("chord", json!({"keys": ["KeyA", "KeyB"], "durationMs": 30000}));
+        eventually("the policy to change", || is_deferred().then_some(()));
+        // The server answers only between two of its tasks, so by now it has noted the threads.
+        server.status();
+        end();
+        eventually("the policy to change back", || (!is_deferred()).then_some(()));
+    }
+}

@@ -87,6 +87,9 @@ impl Keys {
             }
             player.start(timeline, captured.is_some(), now)
         })?;
+        if let Some(tab) = tab.upgrade().filter(|_| cfg!(target_os = "linux")) {
+            tokio::spawn(self.clone().hush_replies(tab, run));
+        }
         let capture = captured.map(|keys| Arc::new(Capture { run, tab, keys: keys.into(), finished: OnceCell::new() }));
         self.capture.lock().clone_from(&capture);
         if let Some(capture) = capture {

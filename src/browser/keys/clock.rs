@@ -9,10 +9,9 @@ use tokio::time::timeout;
 
 use crate::cdp::{self, Session};
 
-/// Long enough for a whole chord to reach the page, which spends what is left of it waiting.
-const LEAD: Duration = Duration::from_micros(2500);
-/// An extension hands keys to the browser one call at a time.
-const EXTENSION_LEAD: Duration = Duration::from_micros(4000);
+/// Keys take an uneven time to arrive. So a run's are written this early and stamped with their moment, `watch.js` holds
+/// the first of each instant until then, and the rest queue up right behind it.
+pub(super) const LEAD: Duration = Duration::from_millis(4);
 /// Round trips, of which the quickest is believed.
 const PROBES: usize = 12;
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -32,37 +31,22 @@ pub(super) async fn offset_ms<F: Future<Output = Option<f64>>>(
     probes.into_iter().min_by_key(|&(round_trip, _)| round_trip).map(|(_, offset_ms)| offset_ms)
 }
 
-/// How to get a run's keys to the page at their moment.
-///
-/// They take an uneven time to arrive. So they are written early and stamped with their moment, `watch.js` holds the
-/// first of each instant until then, and the rest queue up right behind it.
-#[derive(Clone, Copy)]
-pub(super) struct Stamping {
-    /// The `timestamp`, in seconds since 1970, that the browser takes to mean the engine's zero. A browser reads the
-    /// wall clock once, when it starts, and goes on from there with its monotonic clock.
-    pub epoch: f64,
-    pub lead: Duration,
+/// The `timestamp`, in seconds since 1970, that a browser which has just started here takes to mean the engine's zero.
+/// A browser reads the wall clock once, when it starts, and goes on from there with its monotonic clock.
+pub(super) fn fresh_epoch(engine: &Engine) -> Option<f64> {
+    Some(wall_clock()? - engine.now().as_secs_f64())
 }
 
-impl Stamping {
-    /// For a browser that has just started on this machine.
-    pub fn fresh(engine: &Engine) -> Option<Stamping> {
-        Some(Stamping { epoch: wall_clock()? - engine.now().as_secs_f64(), lead: LEAD })
+/// Like [`fresh_epoch`], for a browser that may be on another machine, or have slept since it started.
+pub(super) async fn measure_epoch(engine: &Engine, root: &Session) -> Option<f64> {
+    #[derive(Deserialize)]
+    struct Skew {
+        seconds: f64,
     }
-
-    /// For a browser that may be on another machine, or have slept since it started.
-    pub async fn measure(engine: &Engine, root: &Session) -> Option<Stamping> {
-        #[derive(Deserialize)]
-        struct Skew {
-            seconds: f64,
-        }
-        // Our extension lets no one into its hidden page, and measures there itself. A browser knows no such call.
-        match timeout(PATIENCE, root.call("Extension.getTimestampSkew", json!({}))).await.ok()? {
-            Ok(Skew { seconds }) => {
-                Some(Stamping { epoch: Stamping::fresh(engine)?.epoch - seconds, lead: EXTENSION_LEAD })
-            }
-            Err(_) => Some(Stamping { epoch: measure_epoch(engine, root).await?, lead: LEAD }),
-        }
+    // Our extension lets no one into its hidden page, and measures there itself. A browser knows no such call.
+    match timeout(PATIENCE, root.call("Extension.getTimestampSkew", json!({}))).await.ok()? {
+        Ok(Skew { seconds }) => Some(fresh_epoch(engine)? - seconds),
+        Err(_) => probe_epoch(engine, root).await,
     }
 }
 
@@ -78,7 +62,7 @@ struct Ids {
 }
 
 /// Sends a key to a hidden page of our own, and reads what became of its timestamp.
-async fn measure_epoch(engine: &Engine, root: &Session) -> Option<f64> {
+async fn probe_epoch(engine: &Engine, root: &Session) -> Option<f64> {
     let hidden = json!({"url": "about:blank", "hidden": true, "background": true});
     let Ids { target_id, .. } = timeout(PATIENCE, root.call("Target.createTarget", hidden)).await.ok()?.ok()?;
     let measured = timeout(PATIENCE, async {

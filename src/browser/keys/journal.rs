@@ -1,4 +1,5 @@
-//! The keys that may be down in the user's own browser, kept in a file for the watcher to release if we are killed.
+//! The keys that may be down in the user's own browser, and the threads that may be deferred, kept in a file for the
+//! watcher to release if we are killed.
 
 use std::{
     fs::{self, File},
@@ -14,12 +15,14 @@ use serde_json::json;
 use crate::{
     browser::Result,
     cdp::{self, Session},
+    system::Deferred,
 };
 
 #[derive(Default, Serialize, Deserialize)]
 struct Record {
     tab_id: String,
     down: Vec<Stroke>,
+    deferred: Vec<i32>,
 }
 
 struct Writer {
@@ -51,6 +54,12 @@ impl Journal {
         }
     }
 
+    pub fn note_deferred(&self, threads: &Deferred) {
+        let mut writer = self.0.lock();
+        writer.record.deferred.clone_from(&threads.0);
+        writer.save();
+    }
+
     /// Releases, over a new connection, the keys that a journal left behind says are down.
     pub async fn release(path: &Path, websocket_url: &str) -> Result<()> {
         #[derive(Deserialize)]
@@ -61,9 +70,11 @@ impl Journal {
         let bytes = fs::read(path)?;
         // A short record is written over a long one, whose tail is left.
         let record = serde_json::Deserializer::from_slice(&bytes).into_iter::<Record>().next();
-        let Some(Record { tab_id, down }) = record.and_then(Result::ok).filter(|it| !it.down.is_empty()) else {
+        let Record { tab_id, down, deferred } = record.and_then(Result::ok).unwrap_or_default();
+        drop(Deferred(deferred));
+        if down.is_empty() {
             return Ok(());
-        };
+        }
         let root = Session::root(cdp::websocket::connect(websocket_url).await?);
         let attached: Attached =
             root.call("Target.attachToTarget", json!({"targetId": tab_id, "flatten": true})).await?;
@@ -85,6 +96,10 @@ impl Writer {
                 self.record.down.push(Stroke { key, modifiers });
             }
         }
+        self.save();
+    }
+
+    fn save(&mut self) {
         // A full disk must not stop the music.
         let _ = self.file.rewind().and_then(|()| self.file.write_all(&serde_json::to_vec(&self.record)?));
     }

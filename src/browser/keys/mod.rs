@@ -3,6 +3,7 @@
 mod capture;
 mod clock;
 mod faults;
+mod hush;
 mod journal;
 mod sink;
 
@@ -18,7 +19,6 @@ use std::{
 
 use capture::Capture;
 pub use capture::Timing;
-use clock::Stamping;
 use engine::{Engine, KeyEvent, Player};
 pub(super) use journal::Journal;
 use parking_lot::Mutex;
@@ -47,8 +47,8 @@ pub struct Keys {
     target: Mutex<Option<Target>>,
     /// By tab, the key-ups to send once its dialog closes.
     owed: Mutex<HashMap<String, Vec<KeyEvent>>>,
-    /// Measured when first needed. `None` if the browser could not be.
-    stamping: Mutex<Arc<OnceCell<Option<Stamping>>>>,
+    /// The browser's timestamp for the engine's zero, measured when first needed. `None` if it could not be.
+    epoch: Mutex<Arc<OnceCell<Option<f64>>>>,
     /// The serial after the latest one written.
     next_serial: Arc<AtomicU64>,
     capture: Mutex<Option<Arc<Capture>>>,
@@ -66,7 +66,7 @@ impl Keys {
             at_rest,
             target: Mutex::default(),
             owed: Mutex::default(),
-            stamping: Mutex::default(),
+            epoch: Mutex::default(),
             next_serial: Arc::default(),
             capture: Mutex::default(),
             refocusing: Arc::default(),
@@ -85,13 +85,13 @@ impl Keys {
         if self.target.lock().as_ref().is_some_and(|target| target.sink.feeds(tab)) {
             return Ok(());
         }
-        let (stamping, root) = (self.stamping.lock().clone(), tab.session().sibling(""));
-        let stamping = *stamping.get_or_init(|| Stamping::measure(&self.engine, &root)).await;
+        let (epoch, root) = (self.epoch.lock().clone(), tab.session().sibling(""));
+        let epoch = *epoch.get_or_init(|| clock::measure_epoch(&self.engine, &root)).await;
         self.engine.command(Player::stop);
         self.until(Player::is_flushed).await;
-        let sink = Arc::new(TabSink::new(tab, stamping.map(|it| it.epoch), self.next_serial.clone()));
+        let sink = Arc::new(TabSink::new(tab, epoch, self.next_serial.clone()));
         self.engine.aim(Some(sink.clone()));
-        self.engine.command(|player, _| player.change_receiver(stamping.map_or(Duration::ZERO, |it| it.lead)));
+        self.engine.command(|player, _| player.change_receiver(epoch.map_or(Duration::ZERO, |_| clock::LEAD)));
         let previous = self.target.lock().replace(Target { tab_id: tab.id().into(), sink, dropped_since: None });
         previous.into_iter().for_each(|previous| self.remember_debt(previous));
         Ok(())
@@ -99,7 +99,7 @@ impl Keys {
 
     /// Starts over with the clock of a browser that has just been launched, or attached to.
     pub(super) fn meet_browser(&self, attached: bool) {
-        *self.stamping.lock() = OnceCell::new_with((!attached).then(|| Stamping::fresh(&self.engine))).into();
+        *self.epoch.lock() = OnceCell::new_with((!attached).then(|| clock::fresh_epoch(&self.engine))).into();
     }
 
     /// Lets go of the tab, and with it of the connection.

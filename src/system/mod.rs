@@ -1,34 +1,14 @@
 //! What differs between operating systems: scheduling, process groups and private files.
 
+mod scheduling;
+
 use std::{
     env, fs, io,
     path::{Path, PathBuf},
     process::Command,
 };
 
-/// Asks the scheduler to run this thread soon after each wake-up. It needs no privilege.
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "no crate in use wraps sched_setattr")]
-pub fn favour_latency() {
-    /// A shorter slice earns an earlier turn, not more processor time. Kernels before 6.12 ignore it.
-    const SLICE_NS: u64 = 100_000;
-    let attributes = libc::sched_attr {
-        size: size_of::<libc::sched_attr>() as u32,
-        sched_policy: libc::SCHED_OTHER as u32,
-        sched_flags: 0,
-        sched_nice: rustix::process::getpriority_process(None).unwrap_or(0),
-        sched_priority: 0,
-        sched_runtime: SLICE_NS,
-        sched_deadline: 0,
-        sched_period: 0,
-    };
-    // SAFETY: the kernel only reads `attributes`, which outlives the call and states its own size.
-    unsafe { libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0) };
-}
-
-/// Only Linux offers this without privileges.
-#[cfg(not(target_os = "linux"))]
-pub fn favour_latency() {}
+pub use scheduling::{Deferred, favour_latency};
 
 /// Whether this process runs as root, where Chromium's sandbox refuses to start.
 pub fn is_root() -> bool {

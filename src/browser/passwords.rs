@@ -32,6 +32,11 @@ impl Passwords {
         known.drain(..excess);
     }
 
+    /// Takes over those of the browser that this one replaces.
+    pub(super) fn inherit(&self, earlier: &Passwords) {
+        self.0.lock().clone_from(&earlier.0.lock());
+    }
+
     /// Hides those that are the whole value of a parameter. That is safe in any text, however short the password.
     pub fn hide_in_addresses(&self, text: String) -> String {
         let known = self.0.lock();

@@ -43,6 +43,7 @@ impl Browser {
         }
 
         let browser = Browser::over(launch::launch(options, Some(watcher))?, self.keys.clone()).await?;
+        browser.passwords.inherit(&self.passwords);
         browser.root.run("Storage.setCookies", json!(jar)).await?;
         let mut selected = None;
         for old in tabs {

@@ -23,7 +23,7 @@ const TOOL: &str = "instrument_learn";
 
 pub fn command() -> Command {
     Command::new(NAME)
-        .about("Learn by ear which key plays which pitch, and save that as a layout")
+        .about("Learn by ear which key plays which pitch, and with --name save that as a layout")
         .defer(|command| command.arg(play::url()).args(flags::of(flags::entry(TOOL), &[])))
 }
 

@@ -1,7 +1,5 @@
 //! The everyday browser commands, with positional arguments.
 
-use std::process::ExitCode;
-
 use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
 
@@ -94,7 +92,7 @@ impl Shorthand {
         let output = file.as_ref().and_then(Value::as_str).map(|path| tools::output("FILE", path)).transpose()?;
         let reply = tools::call(settings, self.operation, arguments).await?;
         match output {
-            Some(output) => Ok(output.write((reply.text + "\n").as_bytes()).map(|_| ExitCode::SUCCESS)?),
+            Some(output) => tools::print(settings, &output.write((reply.text + "\n").as_bytes())?.to_string_lossy()),
             None => tools::print(settings, &reply.text),
         }
     }

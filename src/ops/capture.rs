@@ -66,8 +66,10 @@ pub async fn take(call: &Call) -> Result<String> {
     let (Summary { title, headings, links, buttons, fields }, view) =
         tokio::try_join!(page.summary(), page.viewport())?;
     let url = secrets::clip(&page.tab().url(), LONGEST_FACT);
-    let facts =
-        format!("URL: {url}\nSize: {}x{}\n{links} links, {buttons} buttons, {fields} fields", view.width, view.height);
+    let facts = format!(
+        "URL: {url}\nSize: {}x{}\nLinks: {links}, buttons: {buttons}, fields: {fields}",
+        view.width, view.height
+    );
     if exposure.marked {
         written.delete(&page)?;
     }

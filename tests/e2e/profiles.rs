@@ -63,6 +63,14 @@ fn showing_and_hiding_keeps_logins_and_tabs_on_a_temporary_profile() {
 }
 
 #[test]
+fn a_password_in_an_address_stays_hidden_after_a_restart() {
+    let (home, site) = (Home::new(), Site::start());
+    home.run(&["open", "--url", &site.page("/", "<form><input name=word type=password></form>")]);
+    home.run(&["fill", "0", "input", "sesame", "--submit"]);
+    assert_contains(&home.run(&["restart_chrome"]), "/?word=[password]");
+}
+
+#[test]
 fn no_debugging_port_is_open_unless_asked_for() {
     let (server, _site) = open("");
     assert!(server.home.processes().iter().all(|(_, line)| !line.contains("--remote-debugging-port")));

@@ -67,7 +67,7 @@ impl Operation for Read {
                 enabled,
                 matched,
                 figures: if matched { drift::figures(plan, receipts) } else { Figures::default() },
-                mismatch: mismatch.clone(),
+                mismatch: if enabled { mismatch.clone() } else { Some("start a run with captureTiming first".into()) },
                 sound,
                 events_received: receipts.len(),
                 events: page.iter().map(relative).collect(),

@@ -18,7 +18,7 @@ fn actions_are_captured_unless_the_page_holds_a_secret() {
     );
     let url = site.page("/", &page);
     let first = server.go(&url);
-    assert_contains(&first, &format!("Capture 1\nURL: {url}\nSize: 1280x900\n0 links, 1 buttons, 1 fields"));
+    assert_contains(&first, &format!("Capture 1\nURL: {url}\nSize: 1280x900\nLinks: 0, buttons: 1, fields: 1"));
     let (first, second) = (folder_in(&first), folder_in(&server.fill("input", "sesame")));
     let read = |name: &str| String::from_utf8_lossy(&fs::read(second.join(name)).unwrap()).into_owned();
     assert!(first < second && read("screenshot.png").contains("PNG"));

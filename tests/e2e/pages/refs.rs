@@ -120,12 +120,14 @@ fn sandboxed_frames_and_odd_field_names_work() {
 fn find_reaches_folded_text_and_gives_the_control_that_opens_it() {
     let (server, _site) = open(
         "<details><summary>Outer</summary><p>first<details><summary>Inner</summary>needle <i data-sen-secret>hush</i>
-        <b hidden>unseen</b></details></details>",
+        <b hidden>unseen</b></details></details><p>1<p>2<details>walrus</details>",
     );
     assert_lacks(&server.snapshot(), "needle");
     let found = server.ok("browser_snapshot", json!({"find": "needle"}));
-    assert!(found.ends_with("button \"Outer\" collapsed\n(folded) first Inner needle"), "{found}");
+    assert!(found.contains("button \"Outer\" collapsed\n(folded) first Inner needle\n"), "{found}");
     assert_contains(&server.ok("browser_click", json!({"ref": ref_of(&found, "button")})), "button \"Inner\"");
+    let found = server.ok("browser_snapshot", json!({"find": "walrus"}));
+    assert_contains(&server.ok("browser_click", json!({"ref": ref_of(&found, "button <details>")})), "\nwalrus");
 }
 
 #[test]

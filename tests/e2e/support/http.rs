@@ -15,7 +15,9 @@ use super::{Answer, Home, Server};
 pub struct HttpServer {
     pub url: String,
     /// What start-up printed.
+    #[cfg_attr(windows, expect(dead_code))]
     pub printed: String,
+    #[cfg_attr(windows, expect(dead_code))]
     pub token_file: Option<PathBuf>,
     pub token: String,
     process: Child,

@@ -24,6 +24,8 @@ function roleOf(element) {
   const tag = element.localName;
   if (tag === "a") return element.hasAttribute("href") ? "link" : undefined;
   if (tag === "button" || tag === "summary") return "button";
+  // With no summary of its own it gets the browser's, which no script can reach.
+  if (is(element, "details")) return element.open || element.querySelector(":scope > summary") ? undefined : "button";
   if (tag === "textarea") return "textbox";
   if (tag === "canvas" || tag === "video" || tag === "audio") return tag;
   const editable = element.hasAttribute("contenteditable") && element.isContentEditable;

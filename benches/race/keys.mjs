@@ -75,7 +75,7 @@ async function takeReceived(player) {
   }
 }
 
-async function playRound(contender, { query = "", spinners = 0 }, passage, isLast) {
+async function playRound(contender, { query = "", spinners = 0 }, passage) {
   const player = await contender.open(`${site}/keys.html${query}`);
   const workers = Array.from({ length: spinners }, () => new Worker("for (;;);", { eval: true }));
   try {
@@ -92,7 +92,7 @@ async function playRound(contender, { query = "", spinners = 0 }, passage, isLas
       megabytes: after?.megabytes,
       cpuPercent: (100 * (after?.cpuMs - before?.cpuMs)) / ms,
       // A pass of its own, because capturing adds a listener that the opponent's page does not have.
-      ownReport: isLast ? await player.ownReport?.(passage) : undefined,
+      absoluteError: (await player.ownReport?.(passage))?.medianAbsoluteErrorMs ?? NaN,
     };
   } finally {
     await Promise.all(workers.map((worker) => worker.terminate()));
@@ -105,7 +105,7 @@ async function race(scenario) {
   for (let round = 0; round < rounds; round++) {
     const passage = scenario.passage(round);
     for (const contender of inTurn(contenders, round)) {
-      results.get(contender).push(await playRound(contender, scenario, passage, round === rounds - 1));
+      results.get(contender).push(await playRound(contender, scenario, passage));
     }
   }
 
@@ -118,7 +118,7 @@ async function race(scenario) {
       contender.name,
       ...[spread, jitter].flatMap((figure) => [figure(contender), figure(playwright) / figure(contender)]),
       `${all(contender, "intact").filter(Boolean).length}/${rounds}`,
-      all(contender, "ownReport").at(-1)?.medianAbsoluteErrorMs,
+      median(all(contender, "absoluteError")),
       Math.max(...all(contender, "megabytes")),
       median(all(contender, "cpuPercent")),
     ]),

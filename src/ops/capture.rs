@@ -79,7 +79,7 @@ pub async fn take(call: &Call) -> Result<String> {
         ));
     };
 
-    let console = page.console().await.into_iter().map(|line| line + "\n").collect();
+    let console = page.console().into_iter().map(|line| line + "\n").collect();
     let files = [
         ("page.html", call.redact(html).await?.into_bytes()),
         ("page.md", to_markdown(call, drawn).await?.into_bytes()),

@@ -56,7 +56,8 @@ impl Operation for Console {
             page.tab().clear_console();
             return Ok(Reply::text("Cleared the console."));
         }
-        budget::latest(call, containing(call, page.console().await, self.find).await?, "No messages.").await
+        page.look_for_passwords().await;
+        budget::latest(call, containing(call, page.console(), self.find).await?, "No messages.").await
     }
 }
 

@@ -69,6 +69,8 @@ fn the_rust_docs_are_searched_and_read_within_budget() {
         reply
     });
     assert_contains(&found[0], "pub fn push(&mut self, value: T)\" expanded");
+    let folded = server.ok("browser_snapshot", json!({"find": "Returns the argument unchanged"}));
+    assert_contains(&folded, "(folded)");
     let markdown = server.ok("browser_extract", json!({"format": "markdown", "page": 3}));
     assert!([&page, &markdown, &found[0], &found[1]].iter().all(|reply| reply.len() <= BUDGET));
     server.ok("browser_screenshot", json!({}));

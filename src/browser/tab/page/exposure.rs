@@ -52,10 +52,13 @@ impl Page {
         Ok(Exposure { shown: exposure.shown || in_markup.await.unwrap_or(true), ..exposure })
     }
 
-    /// The latest console messages and uncaught errors, oldest first, less any password.
-    pub async fn console(&self) -> Vec<String> {
-        // The console is wanted most when the page is stuck. Then only the passwords seen earlier are known.
+    /// Learns what the password fields hold, unless the page is stuck: its console is wanted most just then.
+    pub async fn look_for_passwords(&self) {
         let _ = timeout(Frame::PATIENCE, self.exposure()).await;
+    }
+
+    /// The latest console messages and uncaught errors, oldest first, less any password that is known.
+    pub fn console(&self) -> Vec<String> {
         self.tab.console().into_iter().map(|line| self.without_passwords(line)).collect()
     }
 

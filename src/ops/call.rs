@@ -37,9 +37,14 @@ impl Call {
         Ok(self.browser().await?.tab(self.target.as_deref()).await?)
     }
 
-    /// That tab as the page tools see it, with secrets kept unless the caller may have them.
+    /// That tab as the page tools see it.
     pub async fn page(&self) -> Result<Page> {
-        Ok(Page::new(self.browser().await?, self.tab().await?, !self.caller.reveal_secrets))
+        Ok(self.page_of(self.browser().await?, self.tab().await?))
+    }
+
+    /// Any tab as the page tools see it, with secrets kept unless the caller may have them.
+    pub fn page_of(&self, browser: Arc<Browser>, tab: Arc<Tab>) -> Page {
+        Page::new(browser, tab, !self.caller.reveal_secrets)
     }
 
     /// Waits for other actions to end, and keeps them and any run from starting until the guard is dropped.

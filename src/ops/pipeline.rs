@@ -34,8 +34,8 @@ impl Host {
 }
 
 impl Call {
-    /// Takes out what looks like a credential, and passwords in addresses. A tool that cuts or pages its text calls this first, since a part of
-    /// a credential would not be recognised here.
+    /// Takes out what looks like a credential, and passwords in addresses. A tool that cuts or pages its text calls
+    /// this first, since a part of a credential would not be recognised here.
     pub(super) async fn redact(&self, text: String) -> Result<String> {
         let text = self.caller.redact(text).await?;
         Ok(match self.host.browser().filter(|_| !self.caller.reveal_secrets) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::{
-    browser::{self, Dialog, Loaded, launch::Window, page::Page, secrets},
+    browser::{self, Dialog, Loaded, launch::Window, secrets},
     ops::{Access, Call, Error, Operation, Reply, Result, Set},
 };
 
@@ -26,7 +26,7 @@ impl Operation for Open {
             None => web_url("url", call.host.piano().await?)?,
         };
         let browser = call.host.start().await?;
-        let page = Page::new(browser.clone(), browser.blank_tab().await?, !call.caller.reveal_secrets);
+        let page = call.page_of(browser.clone(), browser.blank_tab().await?);
         page.tab().bring_to_front();
         let mut note = match page.tab().navigate(url.as_str()).await {
             Ok(Loaded::Fully) | Err(browser::Error::Dialog(_)) => None,

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{budget, element::word, session::web_url};
 use crate::{
-    browser::{Browser, Error as BrowserError, Step, TabInfo, page::Page, secrets},
+    browser::{Browser, Error as BrowserError, Step, TabInfo, secrets},
     ops::{Access, Call, Error, Operation, Reply, Result, Set},
 };
 
@@ -45,10 +45,7 @@ impl Operation for Tabs {
             let tab = browser.new_tab().await?;
             browser.select(&tab).await?;
             if let Some(url) = url {
-                lines = Page::new(browser.clone(), tab, !call.caller.reveal_secrets)
-                    .navigate(url.as_str())
-                    .await?
-                    .sentences;
+                lines = call.page_of(browser.clone(), tab).navigate(url.as_str()).await?.sentences;
             }
         } else if let Some(name) = &self.select {
             browser.select(&*browser.tab(Some(name)).await?).await?;

@@ -15,8 +15,6 @@ pub struct Exposure {
     pub marked: bool,
     /// There is a credential in its markup, text or fields.
     pub shown: bool,
-    /// What its password fields hold.
-    passwords: Vec<String>,
 }
 
 impl Exposure {
@@ -36,9 +34,8 @@ impl Page {
             let frames = self.frames().await?;
             let mut all = Exposure::default();
             for found in join_all(frames.iter().map(|frame| self.patiently(frame, self.exposure_of(frame)))).await {
-                let Exposure { marked, shown, passwords } = found?;
+                let Exposure { marked, shown } = found?;
                 (all.marked, all.shown) = (all.marked || marked, all.shown || shown);
-                passwords.iter().for_each(|password| self.browser.passwords.note(password));
             }
             Ok(all)
         })
@@ -46,9 +43,16 @@ impl Page {
     }
 
     async fn exposure_of(&self, frame: &Frame) -> Result<Exposure> {
+        #[derive(Deserialize)]
+        struct Found {
+            #[serde(flatten)]
+            exposure: Exposure,
+            passwords: Vec<String>,
+        }
         let html = self.survey_roots(frame).await?;
         let in_markup = spawn_blocking(move || secrets::is_in_markup(&html));
-        let exposure: Exposure = self.ask(frame, "exposure", json!([])).await?;
+        let Found { exposure, passwords } = self.ask(frame, "exposure", json!([])).await?;
+        passwords.iter().for_each(|password| self.browser.passwords.note(password));
         Ok(Exposure { shown: exposure.shown || in_markup.await.unwrap_or(true), ..exposure })
     }
 
